@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 import onoma
 from onoma.experiments.splits import Split
-from onoma.model.corpora import partially
+from onoma.formats.corpora import partially
 from onoma.model.recipe import load_recipe
 
 SAMPLES = {25: 3, 50: 3, 100: 3, 200: 5, 500: 2, 1000: 2}

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import onoma
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.features.batch import Batch
 from onoma.languages import language
 from onoma.model.recipe import load_recipe
@@ -69,7 +69,7 @@ def build(data: Path, folder: Path) -> None:
 def compile_alone(_: Path, folder: Path) -> None:
     (spec,) = load_recipe(folder / "recipe.toml").specs()
     began = time.process_time()
-    gazetteer = spec.build(Workshop(language("de"), [folder]))
+    gazetteer = spec.build(BuildContext(language("de"), [folder]))
     seconds = time.process_time() - began
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
     text = sum(path.stat().st_size for path in folder.glob("*.txt")) / 1e6

@@ -85,7 +85,7 @@ def accuracy(data, large):
     import spacy
 
     import onoma
-    from onoma.model.selection import coarse_label
+    from onoma.mentions.coarse import coarse_label
     from scripts.ready.variants import raw, relabelled
 
     peer, ours = spacy.load(large, enable=["ner"]), onoma.load("de", labels="coarse")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 import onoma
-from onoma.tools.redact.redactor import THRESHOLD
+from onoma.redaction.redactor import THRESHOLD
 from scripts.ready import polish
 
 PERSONS = ("PER", "PERSON", "persName")

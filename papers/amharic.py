@@ -6,7 +6,8 @@ from statistics import mean
 import onoma
 from onoma import Document
 from onoma.experiments import Comparison, Scores, Study, compare, compare_models
-from onoma.model.recipe import Recipe, load_recipe
+from onoma.model.recipe import load_recipe
+from onoma.recipes.recipe import Recipe
 from papers.tables import parser, show
 from papers.walta import SPLITS, THESIS_TOKENS, Walta, drawn
 

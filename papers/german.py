@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 import onoma
 from onoma import Document, languages
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.experiments import Comparison, Study, ablate, compare_models
 from onoma.model.recipe import load_recipe
 from onoma.scoring.report import Counts, Report
@@ -79,10 +79,10 @@ def dictionaries(data: Path) -> None:
 
 def _dictionary_sizes(folders: list[Path]) -> list[int]:
     specs = {type(spec).__struct_config__.tag: spec for spec in load_recipe(LINGUISTIC).specs()}
-    workshop = Workshop(languages.language("de"), folders)
-    entries = specs["lists"].entries(workshop)
+    context = BuildContext(languages.language("de"), folders)
+    entries = specs["lists"].entries(context)
     lists = (set().union(*(entries[name] for name in names)) for _, names in TABLE_3.values())
-    return [len(specs["lexicon"].build(workshop).index), *map(len, lists)]
+    return [len(specs["lexicon"].build(context).index), *map(len, lists)]
 
 
 def ranking(comparison: Comparison) -> None:

@@ -8,12 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 import onoma
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.annotators.lists.spec import ListsSpec
 from onoma.experiments import Comparison, Study, compare, information_gain, reduce_windows
 from onoma.experiments.variants import placements
 from onoma.languages import language
-from onoma.model.recipe import Recipe, load_recipe
+from onoma.model.recipe import load_recipe
+from onoma.recipes.recipe import Recipe
 from onoma.scoring.report import Counts, Report
 from papers import tables
 from papers.polish_corpora import FROM_KPWR, five_types, portions
@@ -73,8 +74,8 @@ class Paper:
 
     def gazetteers(self) -> None:
         spec = next(s for s in self._improved.specs() if isinstance(s, ListsSpec) and s.extend)
-        workshop = Workshop(language("pl"), [self._data])
-        sizes = spec.extend.apply(spec.entries(workshop), workshop).sizes()
+        context = BuildContext(language("pl"), [self._data])
+        sizes = spec.extend.apply(spec.entries(context), context).sizes()
         rows = [[stage, *own.values(), sum(own.values())] for stage, own in sizes.items()]
         rows.append(["Paper, base", 22_435, 371_379, 1_867, 77_873, 40_859, 514_413])
         rows.append(["Paper, extended", 46_351, 371_379, 4_086, 152_543, 62_106, 636_465])

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from onoma.experiments.variants import placements, without
-from onoma.model.recipe import Recipe
+from onoma.recipes.recipe import Recipe
 
 TEMPLATES = {
     "Road#1": "road_prefix[-1]/road_nam[0]",

@@ -10,8 +10,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import onoma
+from onoma.mentions.coarse import coarse_label
 from onoma.model.recipe import load_recipe
-from onoma.model.selection import coarse_label
 from onoma.runtime import container
 from onoma.tagger.pretrained import PATH, Pretrained
 

@@ -7,9 +7,9 @@ from scipy.special import logsumexp
 
 from onoma.crf.features import Features
 from onoma.crf.lattice import EXACT
-from onoma.crf.objective import Effort, Examples, Likelihood, Objective
-from onoma.crf.support import Plan
-from onoma.runtime.lanes import padded
+from onoma.crf.objective import Examples, GradientOptions, Likelihood, Objective
+from onoma.crf.sparsity import Plan
+from onoma.runtime.simd import padded
 from onoma.runtime.threads import Team
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.tagger import topology_of
@@ -101,7 +101,9 @@ class Problem:
     def evaluate(self, parameters):
         """The engine's loss and gradient."""
         gradient = np.zeros_like(parameters)
-        loss = self.objective.accumulate(parameters, gradient, self.sequences, Effort(EXACT))
+        loss = self.objective.accumulate(
+            parameters, gradient, self.sequences, GradientOptions(EXACT)
+        )
         return loss, gradient
 
     def features_at(self, token):

@@ -5,8 +5,8 @@ import re
 from msgspec.structs import replace
 
 import onoma
+from onoma.mentions.coarse import coarse_label
 from onoma.model.recipe import load_recipe
-from onoma.model.selection import coarse_label
 from scripts.ready.everyday import everyday
 from scripts.ready.scoring import across_domains, f1, figures
 from scripts.ready.variants import relabelled

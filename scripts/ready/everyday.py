@@ -13,8 +13,8 @@ from pathlib import Path
 from onoma.document import Document, Entity
 from onoma.formats.nesting import nested
 from onoma.languages import FOLDER
-from onoma.runtime.files import read_text
-from onoma.runtime.packing import content
+from onoma.runtime.compression import content
+from onoma.runtime.decoding import read_text
 
 _SLOT = re.compile(r"\{(\w+)(?:=([\w-]+))?\}")
 

@@ -1,7 +1,7 @@
 """The figures on a card."""
 
 import onoma
-from onoma.model.selection import coarse_label
+from onoma.mentions.coarse import coarse_label
 from scripts.ready.variants import lower, raw, relabelled, upper
 
 

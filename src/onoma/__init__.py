@@ -7,26 +7,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from onoma.analysis.active_learning import rank
+    from onoma.analysis.check.corpora import check
+    from onoma.analysis.explain.explanation import explain
+    from onoma.analysis.inspection import inspect
+    from onoma.analysis.nbest import nbest
+    from onoma.analysis.report.analysis import analyse
     from onoma.document import Document, Entity
     from onoma.errors import OnomaError, OnomaWarning
     from onoma.formats import read, write
     from onoma.model.evaluation import evaluate
-    from onoma.model.matching import load_grammar
+    from onoma.model.matcher import load_grammar
     from onoma.model.pos import PosTagger, load_pos
-    from onoma.model.pos_training import evaluate_pos, train_pos
     from onoma.model.recogniser import Model, load
-    from onoma.model.training.changes import changes
-    from onoma.model.training.train import train
-    from onoma.model.vectors import learn_vectors, read_vectors
+    from onoma.pos.train import evaluate_pos, train_pos
+    from onoma.redaction.redactor import Redactor
     from onoma.scoring.metrics import score
     from onoma.text.sera import transliterate
-    from onoma.tools.check.corpora import check
-    from onoma.tools.explain.explanation import explain
-    from onoma.tools.inspection import inspect
-    from onoma.tools.nbest import nbest
-    from onoma.tools.ranking import rank
-    from onoma.tools.redact.redactor import Redactor
-    from onoma.tools.report.analysis import analyse
+    from onoma.training.changes import changes
+    from onoma.training.train import train
+    from onoma.training.word_vectors import learn_vectors, read_vectors
 
 __version__ = "0.1.0"
 __all__ = [
@@ -66,25 +66,25 @@ _HOMES = {
     "OnomaError": "errors",
     "OnomaWarning": "errors",
     "PosTagger": "model.pos",
-    "Redactor": "tools.redact.redactor",
-    "analyse": "tools.report.analysis",
-    "changes": "model.training.changes",
-    "check": "tools.check.corpora",
+    "Redactor": "redaction.redactor",
+    "analyse": "analysis.report.analysis",
+    "changes": "training.changes",
+    "check": "analysis.check.corpora",
     "evaluate": "model.evaluation",
-    "evaluate_pos": "model.pos_training",
-    "explain": "tools.explain.explanation",
-    "inspect": "tools.inspection",
-    "learn_vectors": "model.vectors",
+    "evaluate_pos": "pos.train",
+    "explain": "analysis.explain.explanation",
+    "inspect": "analysis.inspection",
+    "learn_vectors": "training.word_vectors",
     "load": "model.recogniser",
-    "load_grammar": "model.matching",
+    "load_grammar": "model.matcher",
     "load_pos": "model.pos",
-    "nbest": "tools.nbest",
-    "rank": "tools.ranking",
+    "nbest": "analysis.nbest",
+    "rank": "analysis.active_learning",
     "read": "formats",
-    "read_vectors": "model.vectors",
+    "read_vectors": "training.word_vectors",
     "score": "scoring.metrics",
-    "train": "model.training.train",
-    "train_pos": "model.pos_training",
+    "train": "training.train",
+    "train_pos": "pos.train",
     "transliterate": "text.sera",
     "write": "formats",
 }

@@ -23,6 +23,11 @@ class Entity(Struct, frozen=True, gc=False):
     confidence: float = 1.0
 
 
+def outermost(entities: Iterable[Entity]) -> list[Entity]:
+    """Return the entities that lie inside no other entity."""
+    return [entity for entity in entities if not entity.depth]
+
+
 class Tokens(Struct, frozen=True, gc=False):
     """A text's division into tokens and sentences, as arrays of type code "i".
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onoma.annotators.base import Annotator, Workshop
+from onoma.annotators.base import Annotator, BuildContext
 from onoma.annotators.lists.compiler import compile_lists
 from onoma.annotators.lists.gazetteer import Gazetteer
 from onoma.document import Document
@@ -20,7 +20,7 @@ MARKS = {key_of(mark): mark for mark in "BIO"}
 
 
 def annotated(lists, *sentences, built=(), **options):
-    gazetteer = compile_lists(lists, Workshop(POLISH, built=list(built)), **options)
+    gazetteer = compile_lists(lists, BuildContext(POLISH, built=list(built)), **options)
     batch = Batch.of([Document.from_sentences(text.split() for text in sentences)], POLISH)
     for annotator in [*built, gazetteer]:
         annotator.annotate(batch)
@@ -123,17 +123,17 @@ def test_matching_on_an_attribute_that_nothing_writes_is_refused():
 
 def test_strings_are_entries_only_when_they_are_whole_entries_of_that_list():
     lists = {"league": ["Bundesliga", "Serie A"], "city": ["Bonn"]}
-    gazetteer = compile_lists(lists, Workshop(language("de")))
+    gazetteer = compile_lists(lists, BuildContext(language("de")))
     keys = Strings.of(["Bundesliga", "Serie", "Bonn", ""]).keys()
     assert gazetteer.holds("league", keys).tolist() == [True, False, False, False]
 
 
 def test_too_many_lists_are_refused():
     with pytest.raises(OnomaError, match="not 32"):
-        compile_lists({f"list{i}": [] for i in range(32)}, Workshop(POLISH))
+        compile_lists({f"list{i}": [] for i in range(32)}, BuildContext(POLISH))
 
 
 def test_a_stored_gazetteer_whose_arrays_disagree_is_refused():
-    good = compile_lists({"city": ["Piła", "Ełk"]}, Workshop(POLISH))
+    good = compile_lists({"city": ["Piła", "Ełk"]}, BuildContext(POLISH))
     with pytest.raises(ValueError, match="inconsistent"):
         Gazetteer(good.names, good.match, good.index, good.masks[:1])

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.annotators.grammar.compiler import compile_grammar
 from onoma.annotators.lists.compiler import compile_lists
 from onoma.document import Document
@@ -19,13 +19,13 @@ from onoma.runtime.keys import key_of
 
 
 def annotated(rules, sentences, lists=None, code="de", match="word", **columns):
-    workshop = Workshop(language(code), columns=list(columns))
+    context = BuildContext(language(code), columns=list(columns))
     if lists:
-        workshop.built.append(compile_lists(lists, workshop, match=match))
-    batch = Batch.of([Document.from_sentences(sentences)], workshop.language)
+        context.built.append(compile_lists(lists, context, match=match))
+    batch = Batch.of([Document.from_sentences(sentences)], context.language)
     for name, values in columns.items():
         batch.add_column(name, values.split())
-    for annotator in [*workshop.built, compile_grammar(rules, workshop)]:
+    for annotator in [*context.built, compile_grammar(rules, context)]:
         annotator.annotate(batch)
     return batch
 
@@ -206,11 +206,11 @@ def test_no_match_crosses_a_sentence_end():
 
 
 def test_a_grammar_refers_to_an_earlier_one():
-    workshop = Workshop(language("de"))
+    context = BuildContext(language("de"))
     for rules in (r"public day = /\d+\./ /\w+/", 'public it = "am" @day'):
-        workshop.built.append(compile_grammar(rules, workshop))
-    batch = Batch.of([Document.from_sentences([["am", "3.", "Mai"]])], workshop.language)
-    for annotator in workshop.built:
+        context.built.append(compile_grammar(rules, context))
+    batch = Batch.of([Document.from_sentences([["am", "3.", "Mai"]])], context.language)
+    for annotator in context.built:
         annotator.annotate(batch)
     assert spans(batch) == [(0, 3)]
 
@@ -237,7 +237,7 @@ def test_an_empty_batch():
 
 @pytest.mark.parametrize("field", ["tests", "edges", "programs", "first_edges"])
 def test_a_stored_grammar_is_checked_before_a_kernel_reads_it(field):
-    grammar = compile_grammar('public it = after("a") /b/', Workshop(language("de")))
+    grammar = compile_grammar('public it = after("a") /b/', BuildContext(language("de")))
     with pytest.raises(ValueError, match="inconsistent"):
         replace(grammar, **{field: getattr(grammar, field) + 100}).__post_init__()
     with pytest.raises(ValueError, match="inconsistent"):

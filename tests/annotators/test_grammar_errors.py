@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.annotators.grammar.compiler import compile_grammar
 from onoma.annotators.lists.compiler import compile_lists
 from onoma.errors import OnomaError
@@ -12,10 +12,10 @@ from onoma.languages import language
 
 
 @pytest.fixture(scope="module")
-def workshop():
-    workshop = Workshop(language("de"))
-    workshop.built += [compile_lists({name: ["Ulm"]}, workshop) for name in ("cities", "nouns")]
-    return workshop
+def context():
+    context = BuildContext(language("de"))
+    context.built += [compile_lists({name: ["Ulm"]}, context) for name in ("cities", "nouns")]
+    return context
 
 
 # ‸ marks the place that the caret must show.
@@ -61,11 +61,11 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize(("marked", "cause"), MISTAKES.items())
-def test_a_mistake_is_shown(marked, cause, workshop, tmp_path):
+def test_a_mistake_is_shown(marked, cause, context, tmp_path):
     path, line = tmp_path / "my.grammar", marked.replace("‸", "")
     path.write_text(f"# a comment\n\n{line}\n", "utf-8")
     with pytest.raises(OnomaError) as raised:
-        compile_grammar(path, workshop)
+        compile_grammar(path, context)
     message, shown, caret = str(raised.value).split("\n")
     assert message.startswith(f"{path}:3:{marked.index('‸') + 1}: ")
     assert cause in message
@@ -91,9 +91,9 @@ def doubling(join, count):
     ],
     ids=range(8),
 )
-def test_a_grammar_past_the_limits_is_refused(rules, cause, workshop):
+def test_a_grammar_past_the_limits_is_refused(rules, cause, context):
     with pytest.raises(OnomaError, match=cause):
-        compile_grammar(rules, workshop)
+        compile_grammar(rules, context)
 
 
 PIECES = [
@@ -112,9 +112,9 @@ PIECES = [
 
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=6))
-def test_any_text_compiles_or_is_refused_with_its_place(workshop, pieces):
+def test_any_text_compiles_or_is_refused_with_its_place(context, pieces):
     try:
-        outcome = compile_grammar("public a = " + " ".join(pieces), workshop).names
+        outcome = compile_grammar("public a = " + " ".join(pieces), context).names
     except OnomaError as error:
         outcome = str(error)[:10]
     assert outcome in (["a"], "<rules>:1:")

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from onoma import Document, OnomaError, languages
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.annotators.lexicon import LexiconSpec
 from onoma.features.batch import Batch
 from onoma.runtime.keys import ABSENT, key_of
@@ -13,11 +13,11 @@ WORDS = ["Essen", "aß", "Aß", "Ulm"]
 
 
 def columns(folder, file="forms.tsv", **options):
-    workshop = Workshop(languages.language("de"), [folder])
-    lexicon = LexiconSpec(files=[file], **options).build(workshop)
-    batch = Batch.of([Document.from_sentences([WORDS])], workshop.language)
+    context = BuildContext(languages.language("de"), [folder])
+    lexicon = LexiconSpec(files=[file], **options).build(context)
+    batch = Batch.of([Document.from_sentences([WORDS])], context.language)
     lexicon.annotate(batch)
-    return {name: batch.values(name).tolist() for name in lexicon.attributes()}, workshop.lacked
+    return {name: batch.values(name).tolist() for name in lexicon.attributes()}, context.lacked
 
 
 def keys(text):

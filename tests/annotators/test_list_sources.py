@@ -6,7 +6,7 @@ import zipfile
 import msgspec
 import pytest
 
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.annotators.lists.sources import Source
 from onoma.annotators.lists.spec import ListsSpec
 from onoma.errors import OnomaError
@@ -102,17 +102,17 @@ def test_a_broken_list_is_refused_with_its_place(tmp_path, name, content, option
 
 
 def built(folder, **table):
-    workshop = Workshop(language("pl"), [folder])
-    return msgspec.convert({"kind": "lists", **table}, ListsSpec).build(workshop), workshop
+    context = BuildContext(language("pl"), [folder])
+    return msgspec.convert({"kind": "lists", **table}, ListsSpec).build(context), context
 
 
 def test_a_list_joins_its_sources_and_notes_the_optional_ones_that_it_lacked(tmp_path):
     (tmp_path / "mine.txt").write_text("Ełk\n", "utf-8")
     sources = ["mine.txt", {"entries": ["Piła"]}, {"file": "more.txt", "optional": True}]
-    gazetteer, workshop = built(tmp_path, lists={"city": sources})
+    gazetteer, context = built(tmp_path, lists={"city": sources})
     held = gazetteer.holds("city", Strings.of(["Ełk", "Piła", "Nysa"]).keys())
     assert held.tolist() == [True, True, False]
-    assert workshop.lacked == ["more.txt"]
+    assert context.lacked == ["more.txt"]
 
 
 def test_recipes_share_a_file_of_lists(tmp_path):
@@ -144,9 +144,9 @@ def test_a_list_may_not_hide_an_attribute_or_have_a_name_that_no_template_can_sp
 def test_a_recipe_extends_its_lists(tmp_path):
     (tmp_path / "odm.txt").write_text("Ełk, Ełku\n", "utf-8")
     extend = {"dictionary": "odm.txt", "corpus": "text.iob", "optional": True}
-    gazetteer, workshop = built(tmp_path, lists={"city": [{"entries": ["Ełk"]}]}, extend=extend)
+    gazetteer, context = built(tmp_path, lists={"city": [{"entries": ["Ełk"]}]}, extend=extend)
     assert gazetteer.holds("city", Strings.of(["Ełk", "Ełku"]).keys()).all()
-    assert workshop.lacked == ["text.iob"]
+    assert context.lacked == ["text.iob"]
 
 
 def test_a_workbook_that_unpacks_enormously_is_refused(tmp_path):

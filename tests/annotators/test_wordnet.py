@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.annotators.wordnet import COLUMNS, WordnetSpec
 from onoma.document import Document
 from onoma.errors import OnomaError
@@ -57,10 +57,10 @@ def write_lmf(folder):
 
 
 def generalised(folder, word, **options):
-    workshop = Workshop(language("pl"), [folder])
-    batch = Batch.of([Document.from_sentences([[word]])], workshop.language)
-    WordnetSpec(match="lower", **options).build(workshop).annotate(batch)
-    return [batch.values(name)[0] for name in COLUMNS], workshop.lacked
+    context = BuildContext(language("pl"), [folder])
+    batch = Batch.of([Document.from_sentences([[word]])], context.language)
+    WordnetSpec(match="lower", **options).build(context).annotate(batch)
+    return [batch.values(name)[0] for name in COLUMNS], context.lacked
 
 
 @pytest.mark.parametrize("write", [write_table, write_lmf])
@@ -102,14 +102,14 @@ def test_a_broken_wordnet_is_refused_with_its_place(tmp_path, name, text, messag
 
 @pytest.mark.skipif(not Path("/usr/share/wordnet").is_dir(), reason="needs wordnet-base")
 def test_plwordnet_keeps_the_papers_example_ambiguous_and_joins_near_kin(data):
-    workshop = Workshop(language("pl"), [data])
+    context = BuildContext(language("pl"), [data])
     spec = WordnetSpec(
         file="pl/wordnet/wn-data-pol.tab", hypernyms=["/usr/share/wordnet"], match="word"
     )
     batch = Batch.of(
         [Document.from_sentences([["członek", "kardiolog", "onkolog"]])], language("pl")
     )
-    spec.build(workshop).annotate(batch)
+    spec.build(context).annotate(batch)
     member, cardiologist, oncologist = batch.values("hyp1")
     assert member == key_of("członek")
     assert cardiologist == oncologist

@@ -8,8 +8,9 @@ from invented import generated, relabelled
 
 import onoma
 from onoma.experiments import Study
-from onoma.model.recipe import FOLDER, built_in, load_recipe
-from onoma.model.training.groundwork import Groundwork
+from onoma.model.recipe import load_recipe
+from onoma.recipes.reading import FOLDER, built_in
+from onoma.training.trainer import Trainer
 
 SMALL = ("data.conll", "--recipe", "small.toml", "-k", 2)
 
@@ -76,7 +77,7 @@ def test_gain_writes_the_pruned_recipe(command):
 
 
 def test_reduce_resumes_by_itself_and_writes_the_recipe_that_it_reports(command, monkeypatch):
-    arguments, fit, calls = ("reduce", *SMALL, "-o", "less.toml", "--json"), Groundwork.fit, []
+    arguments, fit, calls = ("reduce", *SMALL, "-o", "less.toml", "--json"), Trainer.fit, []
 
     def interrupted(*given):
         calls.append(1)
@@ -84,7 +85,7 @@ def test_reduce_resumes_by_itself_and_writes_the_recipe_that_it_reports(command,
             raise KeyboardInterrupt
         return fit(*given)
 
-    monkeypatch.setattr(Groundwork, "fit", interrupted)
+    monkeypatch.setattr(Trainer, "fit", interrupted)
     assert command(*arguments).status == 130
     assert not Path("less.toml").exists()
     assert "made with other data" in command(*arguments, "-k", 3).err
@@ -120,7 +121,7 @@ def test_evaluate_takes_a_mapping(command):
     ],
 )
 def test_a_mistake_gets_one_line_before_any_training(command, monkeypatch, arguments, cause):
-    monkeypatch.setattr(Groundwork, "fit", lambda *_: pytest.fail("trained"))
+    monkeypatch.setattr(Trainer, "fit", lambda *_: pytest.fail("trained"))
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert command(*arguments).refused(cause)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -6,7 +6,7 @@ from chains import enumerated, sequences_of, spans_in, tag_set
 from pytest import approx
 from scipy.special import logsumexp
 
-from onoma.crf import abreast, lattice
+from onoma.crf import batched_forward_backward, lattice
 from onoma.crf.lattice import EXACT, Beam
 from onoma.crf.viterbi import best_tags
 from onoma.tagger.tagger import BEAM, topology_of
@@ -42,7 +42,9 @@ class Case:
 
 
 def test_the_cases_cover_both_ways_of_summing():
-    assert abreast.fills_lanes(np.array(MANY)) and not abreast.fills_lanes(np.array(FEW))
+    assert batched_forward_backward.fills_lanes(
+        np.array(MANY)
+    ) and not batched_forward_backward.fills_lanes(np.array(FEW))
 
 
 @each_tag_set

@@ -5,7 +5,7 @@ from pytest import approx
 
 from onoma.crf.counts import observed
 from onoma.crf.features import Dropout
-from onoma.crf.support import pruned
+from onoma.crf.sparsity import pruned
 from onoma.crf.weights import LISTED, Scorer
 
 LENGTHS = [3, 1, 4, 2, 4, 3]

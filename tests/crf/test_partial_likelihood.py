@@ -5,7 +5,7 @@ from pytest import approx
 
 from onoma.crf.assembly import assembled
 from onoma.crf.lattice import ILLEGAL
-from onoma.crf.objective import Doubts
+from onoma.crf.objective import PartialLabels
 
 SHAPES = [
     {"tags": tag_set("bio", 2), "reach": 1, "lengths": [3, 1, 4, 2, 4, 3]},
@@ -25,7 +25,7 @@ def doubted(problem):
     members = (random.random((width, width)) < 0.5) | np.eye(width, dtype=bool)
     sets = np.where(random.random(len(problem.gold)) < 0.6, problem.gold, -1).astype(np.int32)
     likelihood = problem.objective.likelihood
-    doubts = Doubts(sets, np.where(members, 0, ILLEGAL).astype(np.float32))
+    doubts = PartialLabels(sets, np.where(members, 0, ILLEGAL).astype(np.float32))
     gold = np.where(sets < 0, problem.gold, 0).astype(np.int32)
     likelihood.examples = likelihood.examples._replace(gold=gold, doubts=doubts)
     return np.where(sets[:, None] < 0, np.eye(width, dtype=bool)[problem.gold], members[sets])

@@ -11,8 +11,8 @@ from onoma.annotators.kinds import KINDS
 from onoma.crf.lbfgs import Lbfgs
 from onoma.crf.online import Online
 from onoma.formats import READABLE, WRITABLE
-from onoma.model.recipe import Settings
 from onoma.network.training import Network
+from onoma.recipes.recipe import Settings
 
 DOCS = ROOT / "docs"
 

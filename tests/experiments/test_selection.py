@@ -13,7 +13,7 @@ from onoma.experiments import Study, as_toml, information_gain, reduce_windows
 from onoma.experiments.variants import without
 from onoma.features.templates import Template
 from onoma.model.recipe import load_recipe
-from onoma.model.training.groundwork import Groundwork
+from onoma.training.trainer import Trainer
 
 
 def tags_of(document):
@@ -110,8 +110,8 @@ def test_reduction_takes_the_path_of_a_plain_greedy_search():
 
 @pytest.fixture
 def fits(monkeypatch):
-    calls, fit = [], Groundwork.fit
-    monkeypatch.setattr(Groundwork, "fit", lambda *a: (calls.append(1), fit(*a))[1])
+    calls, fit = [], Trainer.fit
+    monkeypatch.setattr(Trainer, "fit", lambda *a: (calls.append(1), fit(*a))[1])
     return calls
 
 

@@ -5,20 +5,20 @@ from invented import marked
 
 import onoma
 from onoma import Document, languages
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.features.batch import Batch
 from onoma.model.recipe import load_recipe
 
 
 @pytest.fixture(scope="module")
 def matches():
-    workshop = Workshop(languages.language("de"))
+    context = BuildContext(languages.language("de"))
     for spec in load_recipe("german-ling").specs():
-        workshop.built.append(spec.build(workshop))
+        context.built.append(spec.build(context))
 
     def find(rule, words):
-        batch = Batch.of([Document.from_sentences([words])], workshop.language)
-        for annotator in workshop.built:
+        batch = Batch.of([Document.from_sentences([words])], context.language)
+        for annotator in context.built:
             annotator.annotate(batch)
         starts, ends, _ = batch.spans[rule]
         return [" ".join(words[start:end]) for start, end in zip(starts, ends, strict=True)]

@@ -10,7 +10,7 @@ import onoma
 from onoma import OnomaError
 from onoma.features.batch import Spans
 from onoma.model.calibration import calibrated, fit_curves
-from onoma.model.nesting import Found
+from onoma.model.nesting import EntityArrays
 
 TRAINING, UNSEEN = generated(150), generated(300, seed=1)
 
@@ -29,7 +29,9 @@ def test_calibration_recovers_the_curve_of_each_depth():
     odds, places = random.normal(1, 2, count), np.arange(count, dtype=np.int32)
     curves = np.array([[0.5, -1.0], [1.5, 0.5]])
     chances = 1 / (1 + np.exp(-odds * curves[places % 2, 0] - curves[places % 2, 1]))
-    found = Found(places, places + 1, 0 * places, places % 2, (1 / (1 + np.exp(-odds))).astype("f"))
+    found = EntityArrays(
+        places, places + 1, 0 * places, places % 2, (1 / (1 + np.exp(-odds))).astype("f")
+    )
     right = random.random(count) < chances
     fitted = fit_curves(found, [Spans(*(column[right] for column in found[:3]))], 3)
     assert np.array(fitted) == approx(np.array([*curves, [1, 0]]), abs=0.1)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onoma import OnomaError
-from onoma.runtime import files, lanes
+from onoma.runtime import files, simd
 from onoma.runtime.arrays import bounds_of, positions
 from onoma.runtime.kernel import kernel
 from onoma.runtime.keys import KeyIndex, distinct, key_of
@@ -38,16 +38,16 @@ def test_positions_and_bounds(ranges):
 
 
 def test_large_arrays_start_on_a_vector():
-    assert all(lanes.zeros((size, 100)).ctypes.data % 32 == 0 for size in range(100, 120))
+    assert all(simd.zeros((size, 100)).ctypes.data % 32 == 0 for size in range(100, 120))
 
 
 def test_the_vector_exponential():
     def exponentiate(values):
-        for place in range(0, len(values), lanes.LANES):
-            lanes.store(values, place, lanes.exp(lanes.load(values, place)))
+        for place in range(0, len(values), simd.LANES):
+            simd.store(values, place, simd.exp(simd.load(values, place)))
 
     arguments = np.append(np.linspace(-59.9, 0, 4000), [-60.1, -1e4, -1e30, -np.inf] * 2)
-    values = lanes.zeros(arguments.shape)
+    values = simd.zeros(arguments.shape)
     values[:] = arguments = arguments.astype(np.float32)
     kernel(exponentiate)(values)
     np.testing.assert_allclose(values[:-8], np.exp(arguments[:-8].astype(float)), rtol=3e-6)

@@ -9,11 +9,11 @@ from onoma.crf.lbfgs import Lbfgs
 from onoma.crf.online import Online
 from onoma.features.batch import Batch, Spans
 from onoma.features.templates import Template
-from onoma.model.gold import Gold
 from onoma.scoring.schemes import TagSet
 from onoma.tagger import training
 from onoma.tagger.tagger import whole_sentences
 from onoma.tagger.training import Design, Sample, f1, train_tagger
+from onoma.training.gold import Gold
 
 LANGUAGE = languages.language(None)
 
@@ -40,7 +40,7 @@ def test_templates_in_a_window_reach_crfsuites_optimum(c1, c2, tmp_path):
     words = random.integers(0, 4, (150, 6))
     labels = (words + np.roll(words, 1, axis=1) // 2 + (random.random(words.shape) < 0.3)) % 3
     sentences = np.array(["ab", "cb", "ad", "e"])[words].tolist()
-    trainer = pycrfsuite.Trainer(verbose=False)
+    trainer = pycrfsuite.Optimiser(verbose=False)
     trainer.set_params({"c1": c1, "c2": c2, "delta": 1e-9, "feature.possible_states": True})
     items = [
         [

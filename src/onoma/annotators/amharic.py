@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from onoma.annotators.base import Annotator, Spec, Workshop
+from onoma.annotators.base import Annotator, BuildContext, Spec
 from onoma.errors import OnomaError
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Codes, Ints
@@ -52,8 +52,8 @@ class AmharicForms(Annotator, tag="amharic"):
 
 
 class AmharicSpec(Spec, tag="amharic"):
-    def build(self, workshop: Workshop) -> AmharicForms:
-        if workshop.language.code != "am":
+    def build(self, context: BuildContext) -> AmharicForms:
+        if context.language.code != "am":
             raise OnomaError('The amharic annotator needs language = "am", or --language am.')
         return AmharicForms()
 

@@ -54,7 +54,7 @@ def forms_after(annotators: Sequence[Annotator]) -> list[str]:
 
 
 @dataclass
-class Workshop:
+class BuildContext:
     """What a Spec has to build with."""
 
     language: Language
@@ -98,5 +98,5 @@ class Workshop:
 class Spec(Struct, tag_field="kind", forbid_unknown_fields=True, kw_only=True):
     """An annotator's settings, as a recipe gives them."""
 
-    def build(self, workshop: Workshop) -> Annotator:
+    def build(self, context: BuildContext) -> Annotator:
         raise NotImplementedError

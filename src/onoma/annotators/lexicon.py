@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from onoma.annotators.base import Annotator, Spec, Workshop
+from onoma.annotators.base import Annotator, BuildContext, Spec
 from onoma.errors import OnomaError
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Ints, Keys, require, require_array
@@ -65,12 +65,12 @@ class LexiconSpec(Spec, tag="lexicon"):
     tag_parts: Annotated[int, Meta(ge=1)] | None = None
     """How many of a tag's parts, between colons, make its class. By default all."""
 
-    def build(self, workshop: Workshop) -> Lexicon:
-        paths = [workshop.locate(file, optional=self.optional) for file in self.files]
+    def build(self, context: BuildContext) -> Lexicon:
+        paths = [context.locate(file, optional=self.optional) for file in self.files]
         rows = [row for path in paths if path for row in _rows(path)]
         forms, lemmas, tags = ([row[column] for row in rows] for column in range(3))
         keys, firsts, entries = np.unique(
-            _keys(forms, workshop.language), return_index=True, return_inverse=True
+            _keys(forms, context.language), return_index=True, return_inverse=True
         )
         classes = {tag: ":".join(tag.split(":")[: self.tag_parts]) for tag in set(tags)}
         members: defaultdict[int, set[str]] = defaultdict(set)
@@ -78,7 +78,7 @@ class LexiconSpec(Spec, tag="lexicon"):
             members[entry].add(classes[tag])
         sets = Strings.of(["|".join(sorted(members[entry])) for entry in range(len(keys))])
         distinct_sets, numbers = np.unique(sets.keys(), return_inverse=True)
-        lemma_keys = _keys(lemmas, workshop.language)[firsts]
+        lemma_keys = _keys(lemmas, context.language)[firsts]
         return Lexicon(
             self.name, KeyIndex(keys), lemma_keys, numbers.astype(np.int32), distinct_sets
         )

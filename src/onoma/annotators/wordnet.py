@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from onoma.annotators.base import Annotator, Spec, Workshop
+from onoma.annotators.base import Annotator, BuildContext, Spec
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import require_array
 from onoma.runtime.keys import ABSENT, KeyIndex, distinct
@@ -56,20 +56,20 @@ class WordnetSpec(Spec, tag="wordnet"):
     match: str = "base"
     senses: Literal["all", "first"] = "all"
 
-    def build(self, workshop: Workshop) -> Generaliser:
+    def build(self, context: BuildContext) -> Generaliser:
         from onoma.annotators.wordnet_files import Wordnet, read_princeton_hypernyms, read_wordnet
 
-        workshop.needed_for(self.match)
-        path = workshop.locate(self.file, optional=self.optional)
+        context.needed_for(self.match)
+        path = context.locate(self.file, optional=self.optional)
         wordnet = read_wordnet(path) if path else Wordnet()
         if path and self.hypernyms:
-            name = next(filter(workshop.find, self.hypernyms), self.hypernyms[0])
-            if folder := workshop.locate(name, optional=self.optional):
+            name = next(filter(context.find, self.hypernyms), self.hypernyms[0])
+            if folder := context.locate(name, optional=self.optional):
                 wordnet.hypernyms.update(read_princeton_hypernyms(folder))
         # Row 0 is the lemmas, and a row follows for each column.
         rows = list(zip(*generalisations(wordnet, self.senses == "first"), strict=True))
-        texts = normalised(Strings.of([text for row in rows for text in row]), workshop.language)
-        texts = lowered(texts, workshop.language) if self.match == "lower" else texts
+        texts = normalised(Strings.of([text for row in rows for text in row]), context.language)
+        texts = lowered(texts, context.language) if self.match == "lower" else texts
         keys = texts.keys().reshape(1 + len(COLUMNS), -1)
         index = KeyIndex(distinct(keys[0]))
         values = np.empty((len(COLUMNS), len(index)), np.uint64)

@@ -24,8 +24,8 @@ from onoma.formats.json.texts import TEXT_COLUMN, documents_in
 from onoma.formats.opening import Reading, is_binary
 from onoma.formats.reading import read_data
 from onoma.formats.source import Source
-from onoma.runtime.files import codec
-from onoma.runtime.packing import rest_of, unpacked
+from onoma.runtime.compression import rest_of, unpacked
+from onoma.runtime.decoding import codec
 
 TEXT, LINES, CSV, PARQUET, JSON = "text", "lines", "csv", "parquet", "jsonl"
 _WITH_RAW_TEXT = (JSON, "doccano", "labelstudio", "prodigy")

@@ -10,8 +10,9 @@ from typing import BinaryIO, TextIO, cast
 
 from onoma.cli.terminal import Terminal
 from onoma.errors import OnomaError
-from onoma.runtime.files import PathLike, replacing
-from onoma.runtime.packing import packed_as
+from onoma.runtime.atomic import replacing
+from onoma.runtime.compression import packed_as
+from onoma.runtime.paths import PathLike
 
 STANDARD = "-"
 """The name of standard input or output."""

@@ -17,10 +17,10 @@ from onoma.errors import OnomaError, OnomaWarning
 from onoma.formats import parquet, tabular
 from onoma.formats.json import records
 from onoma.formats.rows import encoded
-from onoma.runtime.packing import unpacked
-from onoma.tools.redact import tables
-from onoma.tools.redact.forms import WORD
-from onoma.tools.redact.redactor import Redacted, Redactor
+from onoma.mentions.name_forms import WORD
+from onoma.redaction import tables
+from onoma.redaction.redactor import Redacted, Redactor
+from onoma.runtime.compression import unpacked
 
 FORMATS = (TEXT, LINES, CSV, JSON, PARQUET)
 Writer = Callable[[BinaryIO], None]

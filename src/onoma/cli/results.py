@@ -10,7 +10,8 @@ from onoma.cli.view import draw
 from onoma.document import Document
 from onoma.errors import OnomaError
 from onoma.formats import brat, dump, kinds, tabular
-from onoma.runtime.files import PathLike, new_folder
+from onoma.runtime.atomic import new_folder
+from onoma.runtime.paths import PathLike
 
 VIEW = "marked"
 

@@ -44,7 +44,7 @@ def by_label(
     given: list[str] | None, example: str | None, encoding: str | None
 ) -> dict[str, Iterable[str]]:
     """A label may have several files. Without an `example` to demand one by, it may be left out."""
-    from onoma.model.amending import EVERY_LABEL, entries_of
+    from onoma.model.rules import EVERY_LABEL, entries_of
 
     names: dict[str, Iterable[str]] = {}
     for label, file in map(_split, given or ()):

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import islice
 
 from onoma.formats import kinds
-from onoma.formats.columns.spreadsheet import untangled
+from onoma.formats.columns.spreadsheet import csv_to_tsv
 from onoma.formats.json.records import is_json
 from onoma.formats.opening import with_line_feeds
 from onoma.formats.source import Source
@@ -19,7 +19,7 @@ _UNMISTAKABLE = ("poleval", "liner2", "conllu", "wic", "ccl")
 def corpus_format(text: str) -> str | None:
     """The format of a corpus that starts like this, or None for running text."""
     head = with_line_feeds(text[:_SAMPLED_CHARACTERS])
-    source = untangled(Source("", head))
+    source = csv_to_tsv(Source("", head))
     format = kinds.recognised(source)
     return (
         format

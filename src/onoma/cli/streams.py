@@ -18,8 +18,8 @@ from onoma.errors import OnomaError
 from onoma.formats.json import records
 from onoma.formats.opening import with_line_feeds
 from onoma.formats.source import Source
-from onoma.runtime.files import codec, undecodable
-from onoma.runtime.packing import require_holdable, rest_of
+from onoma.runtime.compression import require_holdable, rest_of
+from onoma.runtime.decoding import codec, undecodable
 
 _CHUNK = 1 << 18
 

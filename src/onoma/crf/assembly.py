@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from onoma.crf.weights import LISTED, Support
+from onoma.crf.weights import LISTED, SparsityPattern
 from onoma.runtime.arrays import Floats, Ints, bounds_of
-from onoma.runtime.lanes import LANES, zeros
+from onoma.runtime.simd import LANES, zeros
 
 
-def assembled(like: Support, features: Ints, slots: Ints, values: Floats) -> tuple[Support, Floats]:
+def assembled(
+    like: SparsityPattern, features: Ints, slots: Ints, values: Floats
+) -> tuple[SparsityPattern, Floats]:
     """Weights for these entries, with the features and the window of `like`. Equal entries add."""
     width, window = like.width, like.window
     cells, owners = np.unique(features.astype(np.int64) * window + slots, return_inverse=True)
@@ -16,7 +18,7 @@ def assembled(like: Support, features: Ints, slots: Ints, values: Floats) -> tup
     bounds, rows = bounds_of(sizes), np.append(own_slots, 0) // width
     firsts, limits = rows[bounds[:-1]] * width, (rows[bounds[1:] - 1] + 1) * width
     whole = (sizes * LANES >= limits - firsts) & (sizes > 1)
-    support = Support(
+    support = SparsityPattern(
         width,
         like.reach,
         np.where(whole, limits - firsts, sizes).astype(np.uint16),

@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from onoma.crf import abreast
+from onoma.crf import batched_forward_backward
 from onoma.runtime.arrays import Bytes, Floats, Ints, positions
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.lanes import (
+from onoma.runtime.simd import (
     LANES,
     add,
     exp,
@@ -146,9 +146,11 @@ def expectations(
     """
     if beam == EXACT and len(chain.factors) == 1:
         lengths = sequences[:, 1] - sequences[:, 0]
-        if abreast.fills_lanes(lengths):
+        if batched_forward_backward.fills_lanes(lengths):
             factors, ends = chain.factors[0], (chain.opening, chain.closing)
-            return abreast.expectations(scores, lengths, factors, *ends, beam, flows)
+            return batched_forward_backward.expectations(
+                scores, lengths, factors, *ends, beam, flows
+            )
     workspace = _workspace(sequences, scores.shape[1])
     return _expect(scores, sequences, edges, *chain[1:], *beam, *workspace, flows)
 

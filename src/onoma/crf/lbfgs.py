@@ -13,10 +13,10 @@ from onoma.crf.counts import observed
 from onoma.crf.iteration import Iteration, stalled
 from onoma.crf.lattice import EXACT, runs
 from onoma.crf.monitor import Monitor
-from onoma.crf.objective import Effort, Likelihood, Objective
+from onoma.crf.objective import GradientOptions, Likelihood, Objective
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import kernel
-from onoma.runtime.lanes import LANES, load, multiply_add, spread, store, total
+from onoma.runtime.simd import LANES, load, multiply_add, spread, store, total
 
 Accumulate = Callable[[Floats, Floats], float]
 """Gives the loss of some parameters, which cannot be negative, and adds to their gradient."""
@@ -65,10 +65,10 @@ class Lbfgs(Struct, tag="lbfgs", tag_field="algorithm", forbid_unknown_fields=Tr
     """Stop when ten iterations lower the objective by less than this share of it."""
 
     def fit(self, objective: Objective, monitor: Monitor) -> Floats:
-        pieces, effort = runs_by_length(objective.likelihood), Effort(EXACT)
+        pieces, options = runs_by_length(objective.likelihood), GradientOptions(EXACT)
 
         def accumulate(parameters: Floats, gradient: Floats) -> float:
-            return sum(objective.accumulate(parameters, gradient, run, effort) for run in pieces)
+            return sum(objective.accumulate(parameters, gradient, run, options) for run in pieces)
 
         weights = np.zeros(objective.size, np.float32)
         iterations = self.iterations(accumulate, preconditioner(objective), Search())

@@ -9,10 +9,10 @@ import numpy as np
 from onoma.crf import lattice
 from onoma.crf.features import Dropout, Features, Uses
 from onoma.crf.lattice import ILLEGAL, Beam, Chain
-from onoma.crf.weights import Support
+from onoma.crf.weights import SparsityPattern
 from onoma.runtime.arrays import Bytes, Floats, Ints, bounds_of
 from onoma.runtime.kernel import kernel
-from onoma.runtime.lanes import LANES, load, padded, positive_bits, spread, store, subtract, zeros
+from onoma.runtime.simd import LANES, load, padded, positive_bits, spread, store, subtract, zeros
 from onoma.runtime.threads import Team
 
 SHARDS = 4
@@ -47,7 +47,7 @@ class Topology(NamedTuple):
         return Chain.of(scores, self.opening, self.closing)
 
 
-class Doubts(NamedTuple):
+class PartialLabels(NamedTuple):
     """Tokens whose tag is only known to be one of a set. Their gold tag is 0."""
 
     sets: Ints
@@ -64,10 +64,10 @@ class Examples(NamedTuple):
     edges: Ints
     """Which transition matrix leads to the token; 0 for the shared one alone."""
     edge_count: int
-    doubts: Doubts | None = None
+    doubts: PartialLabels | None = None
 
 
-class Effort(NamedTuple):
+class GradientOptions(NamedTuple):
     """What may be left out of a gradient, and what is added to the likelihood."""
 
     beam: Beam
@@ -96,7 +96,7 @@ class Likelihood:
         add_scores: Callable[[Ints, Floats, slice], None],
         transitions: Floats,
         transition_gradient: Floats,
-        effort: Effort,
+        options: GradientOptions,
     ) -> tuple[float, Floats, Bytes]:
         """The loss, its derivative by each tag score, and which rows of that are not zero.
 
@@ -104,7 +104,7 @@ class Likelihood:
         """
         count = lattice.token_count(sequences)
         errors, matters = zeros((count, self.width)), np.empty(count, np.uint8)
-        step = Step(self, sequences, transitions, effort)
+        step = Step(self, sequences, transitions, options)
 
         def work(shard: Shard) -> None:
             add_scores(shard.sequences, errors[shard.rows], shard.rows)
@@ -124,9 +124,9 @@ class Step:
     """The likelihood of some sequences, summed in fixed shards."""
 
     def __init__(
-        self, likelihood: Likelihood, sequences: Ints, transitions: Floats, effort: Effort
+        self, likelihood: Likelihood, sequences: Ints, transitions: Floats, options: GradientOptions
     ) -> None:
-        self._likelihood, self._effort = likelihood, effort
+        self._likelihood, self._effort = likelihood, options
         rows = bounds_of(sequences[:, 1] - sequences[:, 0])
         cuts = rows.searchsorted(np.arange(SHARDS + 1) * int(rows[-1]) // SHARDS).tolist()
         self._shards = [
@@ -150,19 +150,19 @@ class Step:
         """Replace the scores by the loss's derivatives, and flag the rows that are not zero."""
         number, sequences, _ = shard
         _, gold, edges, _, doubts = self._likelihood.examples
-        chain, effort, flows = self._chain, self._effort, self._flows[number]
+        chain, options, flows = self._chain, self._effort, self._flows[number]
         if doubts:  # the truth is every path that the labels allow
             truth = scores.copy()
             _rule_out(truth, sequences, gold, *doubts)
-            truth_score = lattice.expectations(truth, sequences, edges, chain, effort.beam, flows)
+            truth_score = lattice.expectations(truth, sequences, edges, chain, options.beam, flows)
             flows *= -1
         else:
             truth, seen = zeros(scores.shape), self._seen[number]
             truth_score = _one_path(scores, sequences, gold, edges, chain.scores, truth, seen)
-        if effort.miss_cost and self._likelihood.topology.roles[0] == lattice.OUTSIDE:
-            _charge_misses(scores, sequences, gold, effort.miss_cost)
-        partition = lattice.expectations(scores, sequences, edges, chain, effort.beam, flows)
-        _subtract(scores, truth, effort.negligible, matters)
+        if options.miss_cost and self._likelihood.topology.roles[0] == lattice.OUTSIDE:
+            _charge_misses(scores, sequences, gold, options.miss_cost)
+        partition = lattice.expectations(scores, sequences, edges, chain, options.beam, flows)
+        _subtract(scores, truth, options.negligible, matters)
         self._losses[number] = partition - truth_score
 
 
@@ -172,7 +172,7 @@ class Objective:
     def __init__(
         self,
         likelihood: Likelihood,
-        support: Support,
+        support: SparsityPattern,
         features: Features,
         origin: tuple[Floats, Floats] | None = None,
     ) -> None:
@@ -201,7 +201,7 @@ class Objective:
         parameters: Floats,
         gradient: Floats,
         sequences: Ints,
-        effort: Effort,
+        options: GradientOptions,
         dropout: Dropout = Dropout(),  # noqa: B008
         then: Callable[[range], None] | None = None,
     ) -> float:
@@ -225,7 +225,7 @@ class Objective:
                     self.support.add_scores(self.origin[0], uses, scores)
 
         loss, errors, matters = self.likelihood.evaluate(
-            sequences, add_scores, transitions, self.split(gradient)[1], effort
+            sequences, add_scores, transitions, self.split(gradient)[1], options
         )
         parts, blocks = self.likelihood.parts(len(errors)), len(self.touched) // LANES
 

@@ -8,11 +8,11 @@ from msgspec import Meta, Struct
 from onoma.crf.features import Dropout
 from onoma.crf.lattice import Beam, runs
 from onoma.crf.monitor import Monitor
-from onoma.crf.objective import Effort, Objective
+from onoma.crf.objective import GradientOptions, Objective
 from onoma.crf.weights import LISTED
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.lanes import (
+from onoma.runtime.simd import (
     LANES,
     add,
     divide,
@@ -93,7 +93,7 @@ class _State:
         sequences, lengths = objective.likelihood.examples.sequences, objective.likelihood.lengths
         rate = settings.rate * settings.annealing ** (epoch - 1)
         vectors = self.weights, self.gradient, self.squares
-        effort = Effort(BEAM, NEGLIGIBLE, settings.miss_cost)
+        options = GradientOptions(BEAM, NEGLIGIBLE, settings.miss_cost)
         dropout = Dropout(settings.dropout, int(self.random.randint(1 << 30)))
         shuffled = sequences[self.random.permutation(len(sequences))]
         batches = runs(shuffled, max(1, min(_LARGEST_BATCH, int(lengths.sum()) // _FEWEST_STEPS)))
@@ -107,7 +107,7 @@ class _State:
 
         loss, settled = 0.0, 0
         for done, batch in enumerate(batches, 1):
-            loss += objective.accumulate(self.weights, self.gradient, batch, effort, dropout, step)
+            loss += objective.accumulate(self.weights, self.gradient, batch, options, dropout, step)
             _step(*vectors, transitions, rate)
             if done * _SETTLEMENTS // len(batches) > (done - 1) * _SETTLEMENTS // len(batches):
                 self._settle(rate, (done - settled) / len(batches))

@@ -4,7 +4,7 @@ import numpy as np
 
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.lanes import LANES, add, larger, load, spread, store, subtract
+from onoma.runtime.simd import LANES, add, larger, load, spread, store, subtract
 
 
 @helper

@@ -16,7 +16,7 @@ from onoma.crf.features import LOOKAHEAD, Features, Uses
 from onoma.crf.windows import add_windows
 from onoma.runtime.arrays import Bytes, Floats, Ints, Slots, positions, require, require_array
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.lanes import (
+from onoma.runtime.simd import (
     LANES,
     load,
     multiply_add,
@@ -33,7 +33,7 @@ _NO_WORDS = np.empty((0, 0), np.int32)
 _ZERO, _ONE = cast(int, np.int64(0)), np.float32(1)
 
 
-class Support(Struct, dict=True):
+class SparsityPattern(Struct, dict=True):
     """Which weights exist. They lie in this order: those with listed slots, padding, the rest."""
 
     width: int
@@ -117,7 +117,7 @@ class Support(Struct, dict=True):
 class Scorer:
     """Scores for fixed weights, which are summed once per distinct word and not per token."""
 
-    def __init__(self, support: Support, weights: Floats, features: Features) -> None:
+    def __init__(self, support: SparsityPattern, weights: Floats, features: Features) -> None:
         self._support, self._weights = support, weights
         self._own = Features(features.words, _NO_WORDS, *features[2:])
         self._sums = support.windows(weights, features.of_words)

@@ -4,7 +4,7 @@ import numpy as np
 
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import kernel
-from onoma.runtime.lanes import LANES, add, load, store
+from onoma.runtime.simd import LANES, add, load, store
 
 
 @kernel

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from onoma.errors import OnomaError, choices
 from onoma.experiments.comparison import Comparison, compare
 from onoma.experiments.study import Study
-from onoma.model.recipe import Recipe
-from onoma.runtime.files import PathLike
+from onoma.recipes.recipe import Recipe
+from onoma.runtime.paths import PathLike
 
 _PARTS = ("transitions", "network")
 

@@ -12,13 +12,14 @@ from onoma.experiments.journal import fingerprint
 from onoma.features.batch import Batch
 from onoma.formats.alignment import aligned
 from onoma.model.entities import entities_of
-from onoma.model.gold import Gold, batch_of
-from onoma.model.parts import Parts
-from onoma.model.recipe import Recipe
-from onoma.model.training.groundwork import Groundwork
+from onoma.model.pipeline import Pipeline
+from onoma.model.sentences import batch_of
+from onoma.recipes.recipe import Recipe
 from onoma.runtime.arrays import Ints
 from onoma.tagger.tagger import whole_sentences
 from onoma.text.layout import Layout
+from onoma.training.gold import Gold
+from onoma.training.trainer import Trainer
 
 _TAGGER_KEYS = {
     "description",
@@ -44,13 +45,13 @@ class Corpora(NamedTuple):
 class Bench:
     """Annotates nothing until it is needed, which it is not for a fold that a journal has."""
 
-    def __init__(self, groundwork: Groundwork, corpora: Corpora) -> None:
-        self.groundwork, self._corpora = groundwork, corpora
-        self.fingerprint = _fingerprint(groundwork)
+    def __init__(self, trainer: Trainer, corpora: Corpora) -> None:
+        self.trainer, self._corpora = trainer, corpora
+        self.fingerprint = _fingerprint(trainer)
 
     def suits(self, recipe: Recipe) -> bool:
         """Whether the recipe would build the same resources, and needs nothing unchecked."""
-        own, annotators = self.groundwork.recipe, self.groundwork.annotators
+        own, annotators = self.trainer.recipe, self.trainer.annotators
         written = {name for annotator in annotators for name in annotator.attributes()}
         return (
             _resources(recipe) == _resources(own)
@@ -58,27 +59,27 @@ class Bench:
             and all(chunker in own.settings.chunker for chunker in recipe.settings.chunker)
         )
 
-    def adopts(self, groundwork: Groundwork) -> bool:
+    def adopts(self, trainer: Trainer) -> bool:
         """Take over another recipe's groundwork, if it would annotate in just the same way."""
-        columns = self.groundwork.columns
-        if _fingerprint(groundwork) != self.fingerprint or set(groundwork.columns) - set(columns):
+        columns = self.trainer.columns
+        if _fingerprint(trainer) != self.fingerprint or set(trainer.columns) - set(columns):
             return False
-        self.groundwork = groundwork._replace(columns=columns)
+        self.trainer = trainer._replace(columns=columns)
         return True
 
     @cached_property
     def gold(self) -> Gold:
-        return self.groundwork.gold(self._corpora.training)
+        return self.trainer.gold(self._corpora.training)
 
     @cached_property
     def dev(self) -> Gold | None:
-        return self.groundwork.gold(self._corpora.dev) if self._corpora.dev else None
+        return self.trainer.gold(self._corpora.dev) if self._corpora.dev else None
 
     def without(self, chosen: np.ndarray) -> Gold:
         """The training data but for the documents that a boolean array flags."""
         return self.gold.only(~chosen[_owners(self.gold.first_tokens, self.gold.sentences)])
 
-    def predict(self, parts: Parts[Annotator], chosen: np.ndarray) -> list[list[Entity]]:
+    def predict(self, parts: Pipeline[Annotator], chosen: np.ndarray) -> list[list[Entity]]:
         """The entities that a model finds in each of the flagged documents of `scored`."""
         layout, batch = self._scored
         sentences = whole_sentences(batch)
@@ -90,7 +91,7 @@ class Bench:
     @cached_property
     def _scored(self) -> tuple[Layout, Batch]:
         """Training splits tokens at the edges of entities, which would give those edges away."""
-        language = self.groundwork.language
+        language = self.trainer.language
         scored = self._corpora.scored
         documents = [aligned(Document(d.text, [], d.tokens, d.columns), language) for d in scored]
         layout = Layout.of(documents)
@@ -98,14 +99,14 @@ class Bench:
             batch = self.gold.batch
             if np.array_equal(layout.sentences, batch.sentences):
                 return layout, batch
-        batch = batch_of(layout, documents, language, self.groundwork.columns)
-        for annotator in self.groundwork.annotators:
+        batch = batch_of(layout, documents, language, self.trainer.columns)
+        for annotator in self.trainer.annotators:
             annotator.annotate(batch)
         return layout, batch
 
 
-def _fingerprint(groundwork: Groundwork) -> str:
-    return fingerprint([groundwork.language, groundwork.annotators])
+def _fingerprint(trainer: Trainer) -> str:
+    return fingerprint([trainer.language, trainer.annotators])
 
 
 def _owners(first_tokens: Ints, sentences: Ints) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from onoma.errors import OnomaError, choices
 from onoma.runtime.extras import needing
-from onoma.runtime.files import PathLike
+from onoma.runtime.paths import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -13,10 +13,10 @@ from onoma.experiments.results import Result
 from onoma.experiments.scores import Fold, Method, Scores, figures
 from onoma.experiments.splits import Split
 from onoma.experiments.study import Study, labelled
-from onoma.model.corpora import Labelled, labels_in
-from onoma.model.recipe import Recipe
+from onoma.formats.corpora import Labelled, labels_in
 from onoma.model.recogniser import Model
-from onoma.runtime.files import PathLike
+from onoma.recipes.recipe import Recipe
+from onoma.runtime.paths import PathLike
 from onoma.runtime.tabulation import table
 from onoma.scoring.bootstrap import Difference, resampled_f1
 from onoma.scoring.metrics import score

@@ -13,13 +13,13 @@ from onoma.experiments.results import Result
 from onoma.experiments.study import Study
 from onoma.experiments.variants import placements, without
 from onoma.features.templates import Template, TokenKeys
-from onoma.model.gold import Gold
-from onoma.model.recipe import Recipe
+from onoma.recipes.recipe import Recipe
 from onoma.runtime.arrays import Keys
-from onoma.runtime.files import PathLike
 from onoma.runtime.keys import key_of
+from onoma.runtime.paths import PathLike
 from onoma.runtime.tabulation import table
 from onoma.scoring.schemes import TagSet
+from onoma.training.gold import Gold
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

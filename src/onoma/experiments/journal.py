@@ -12,7 +12,7 @@ import xxhash
 from onoma.errors import OnomaError
 from onoma.experiments.scores import Fold
 from onoma.runtime import container
-from onoma.runtime.files import PathLike
+from onoma.runtime.paths import PathLike
 
 _DATA = "data"
 _PUT = "INSERT OR REPLACE INTO onoma_journal VALUES (?, ?)"

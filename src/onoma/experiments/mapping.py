@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from onoma.document import UNKNOWN, Corpus, Document, Entity
 from onoma.errors import OnomaError, OnomaWarning, choices
+from onoma.formats.corpora import Labelled, corpus_of, labels_in
 from onoma.formats.nesting import nested
-from onoma.model.corpora import Labelled, corpus_of, labels_in
 from onoma.model.recogniser import Model
-from onoma.runtime.files import PathLike, read_text
+from onoma.runtime.decoding import read_text
+from onoma.runtime.paths import PathLike
 from onoma.scoring.metrics import Report, score
 
 Rules = Mapping[str, str] | PathLike

@@ -11,8 +11,8 @@ from onoma.experiments.results import Result
 from onoma.experiments.study import Study
 from onoma.experiments.variants import placements, without
 from onoma.features.templates import Template
-from onoma.model.recipe import Recipe
-from onoma.runtime.files import PathLike
+from onoma.recipes.recipe import Recipe
+from onoma.runtime.paths import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

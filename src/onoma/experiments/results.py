@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from onoma.experiments import charts
-from onoma.runtime.files import PathLike, replacing
+from onoma.runtime.atomic import replacing
+from onoma.runtime.paths import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

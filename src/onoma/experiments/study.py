@@ -14,12 +14,13 @@ from onoma.experiments.journal import Journal, fingerprint
 from onoma.experiments.mapping import LabelMapping, Rules
 from onoma.experiments.scores import Fold, Method, Scores
 from onoma.experiments.splits import Split
-from onoma.model.corpora import Labelled, corpus_of, labels_in, require_entities
-from onoma.model.recipe import Recipe, load_recipe
-from onoma.model.training.groundwork import Groundwork, Progress
-from onoma.runtime.files import PathLike
+from onoma.formats.corpora import Labelled, corpus_of, labels_in, require_entities
+from onoma.model.recipe import load_recipe
+from onoma.recipes.recipe import Recipe
+from onoma.runtime.paths import PathLike
 from onoma.runtime.threads import thread_count
 from onoma.scoring.metrics import default_metric, metric_named, score
+from onoma.training.trainer import Progress, Trainer
 
 
 class Study:
@@ -102,9 +103,9 @@ class Study:
         """The corpora as this recipe annotates them. Only the latest is kept."""
         if self._bench is None or not self._bench.suits(recipe):
             language = languages.language(self._language or recipe.settings.language)
-            groundwork = Groundwork.of(recipe, self._corpora.training, language, self._resources)
-            if self._bench is None or not self._bench.adopts(groundwork):
-                self._bench = Bench(groundwork, self._corpora)
+            trainer = Trainer.of(recipe, self._corpora.training, language, self._resources)
+            if self._bench is None or not self._bench.adopts(trainer):
+                self._bench = Bench(trainer, self._corpora)
         return self._bench
 
     def _fold(self, bench: Bench, recipe: Recipe, number: int, progress: Progress) -> Fold:
@@ -115,8 +116,8 @@ class Study:
         gold = bench.without(chosen) if self.method.folds > 1 else bench.gold
         if not len(gold.levels[0].starts):
             raise OnomaError(f"Fold {number + 1} holds every entity, so there is none to train on.")
-        groundwork = bench.groundwork._replace(recipe=recipe)
-        parts = groundwork.fit(gold, bench.dev, self._threads, progress)
+        trainer = bench.trainer._replace(recipe=recipe)
+        parts = trainer.fit(gold, bench.dev, self._threads, progress)
         wanted = Corpus(compress(self._wanted, chosen))
         wanted.repairs = 0 if number else self._repairs
         found = [

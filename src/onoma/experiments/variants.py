@@ -9,8 +9,9 @@ import msgspec
 from msgspec.structs import replace
 
 from onoma.features.templates import Template
-from onoma.model.recipe import FOLDER, Recipe
-from onoma.runtime.files import PathLike
+from onoma.recipes.reading import FOLDER
+from onoma.recipes.recipe import Recipe
+from onoma.runtime.paths import PathLike
 
 
 def placements(recipe: Recipe) -> list[Template]:

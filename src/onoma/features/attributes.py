@@ -186,3 +186,7 @@ def _trait_values(codes: Codes, bounds: Ints, kinds: Bytes, values: Keys) -> Non
         values[3, word] = YES if hyphens else ABSENT
         values[4, word] = YES if digits else ABSENT
         values[5, word] = _LENGTH_KEYS[length if length < _LONGEST else _LONGEST]
+
+
+PARENT_ATTRIBUTES = ("parent", "parent_label")
+"""The entity around a token: its BILOU tag there, such as L-ORG, and its label alone."""

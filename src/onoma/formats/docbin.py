@@ -16,8 +16,8 @@ from onoma.formats import rows
 from onoma.formats.nesting import nested
 from onoma.formats.source import Source
 from onoma.runtime.arrays import Ints, bounds_of
+from onoma.runtime.compression import LARGEST_FILE, greatest_size, overgrown
 from onoma.runtime.extras import needing
-from onoma.runtime.packing import LARGEST_FILE, greatest_size, overgrown
 
 _SPANS = "sc"
 """The span group that spaCy's span categoriser uses. Unlike `ents`, it can hold nested spans."""

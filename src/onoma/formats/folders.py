@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from onoma.runtime.files import PathLike
+from onoma.runtime.paths import PathLike
 
 _HIDDEN = re.compile(r"\.|~\$|(?:thumbs\.db|desktop\.ini|__macosx)$", re.IGNORECASE)
 """Also what Windows hides, Office's lock files, and what a Mac adds to a ZIP archive."""

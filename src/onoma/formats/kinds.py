@@ -11,7 +11,7 @@ from onoma.formats.columns import conll, conllu, germeval, liner2, uner
 from onoma.formats.json import doccano, huggingface, jsonl, labelstudio, poleval, prodigy, records
 from onoma.formats.rows import Options
 from onoma.formats.source import Source
-from onoma.runtime.files import PathLike
+from onoma.runtime.paths import PathLike
 
 Writer = Callable[[Iterable[Document], Options], Iterator[bytes]]
 

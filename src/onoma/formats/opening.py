@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from onoma.errors import OnomaError
 from onoma.formats import docbin, parquet, wic
-from onoma.formats.columns.spreadsheet import untangled
+from onoma.formats.columns.spreadsheet import csv_to_tsv
 from onoma.formats.source import Finding, Source, quoted
-from onoma.runtime.files import decode
+from onoma.runtime.decoding import decode
 
 _ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -46,7 +46,7 @@ class Reading(NamedTuple):
         collecting = gc.isenabled()
         gc.disable()
         try:
-            yield untangled(source)
+            yield csv_to_tsv(source)
         except OnomaError:
             if (place := source.text.find("\0")) < 0:
                 raise

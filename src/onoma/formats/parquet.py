@@ -8,8 +8,8 @@ import msgspec
 
 from onoma.errors import OnomaError
 from onoma.formats.json.records import Record
+from onoma.runtime.compression import greatest_size, overgrown
 from onoma.runtime.extras import needing
-from onoma.runtime.packing import greatest_size, overgrown
 
 _ROWS_AT_ONCE = 256
 _BUFFER = 1 << 20

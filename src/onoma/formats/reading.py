@@ -12,8 +12,9 @@ from onoma.formats.columns.assembly import corpus_of
 from onoma.formats.folders import files_in
 from onoma.formats.opening import Reading
 from onoma.formats.source import Source, counted
-from onoma.runtime.files import PathLike, decode
-from onoma.runtime.packing import content
+from onoma.runtime.compression import content
+from onoma.runtime.decoding import decode
+from onoma.runtime.paths import PathLike
 
 
 def read(

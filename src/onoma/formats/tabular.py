@@ -141,7 +141,7 @@ def write(documents: Iterable[Document], options: Options) -> Iterator[bytes]:
     headings = dict.fromkeys(_HEADINGS)
     for key in keys:
         headings[free_name(key, headings)] = None
-    yield writer.writerow(map(inert, headings))
+    yield writer.writerow(map(escape_formula, headings))
     seen = {"id", *keys}
     for document in chain(first, each):
         if not document.entities:
@@ -152,18 +152,22 @@ def write(documents: Iterable[Document], options: Options) -> Iterator[bytes]:
             cause = "the first document does not have it, so the table has no column for"
             warnings.warn(f"{place_of(document)}: {cause} {late}.", OnomaWarning, stacklevel=2)
             seen.update(fields)
-        name = inert(document.origin if document.id is None else document.id)
-        kept = [inert(fields.get(key)) for key in keys]
+        name = escape_formula(document.origin if document.id is None else document.id)
+        kept = [escape_formula(fields.get(key)) for key in keys]
         for e in document.entities:
             place = e.start, e.end, e.depth, e.confidence
-            yield writer.writerow((name, inert(e.text), inert(e.label), *place, *kept))
+            yield writer.writerow(
+                (name, escape_formula(e.text), escape_formula(e.label), *place, *kept)
+            )
 
 
-def inert(value: Any) -> Any:
+def escape_formula(value: Any) -> Any:
     """An apostrophe goes before a text that a spreadsheet would run as a formula."""
     if isinstance(value, str):
         plain = value[:1].isalnum() or not _FORMULA.match(value) or _NUMBER.fullmatch(value)
         return value if plain else f"'{value}"
     if value is None or isinstance(value, (int, float)):
         return value
-    return inert(as_line(value).decode()[:-1] if isinstance(value, dict | list) else str(value))
+    return escape_formula(
+        as_line(value).decode()[:-1] if isinstance(value, dict | list) else str(value)
+    )

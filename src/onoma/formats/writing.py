@@ -7,8 +7,9 @@ from onoma.document import Document
 from onoma.errors import OnomaError
 from onoma.formats import brat, kinds, tabular
 from onoma.formats.rows import Options
-from onoma.runtime.files import PathLike, new_folder, replacing
-from onoma.runtime.packing import packed_as
+from onoma.runtime.atomic import new_folder, replacing
+from onoma.runtime.compression import packed_as
+from onoma.runtime.paths import PathLike
 from onoma.scoring.tags import scheme_named
 
 

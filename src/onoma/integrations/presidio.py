@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import onoma
 from onoma.errors import OnomaError, choices
+from onoma.mentions.labels import kind_of
 from onoma.model.recogniser import Model
 from onoma.runtime.extras import needing
-from onoma.runtime.files import PathLike
-from onoma.tools.redact.kinds import kind_of
+from onoma.runtime.paths import PathLike
 
 with needing("presidio", "The Presidio recogniser"):
     import spacy

@@ -87,9 +87,9 @@ class Component:
         return stream.getvalue()
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        from onoma.model.parts import read_parts
+        from onoma.model.pipeline import read_pipeline
 
-        return self._holding(onoma.Model(read_parts(BytesIO(data), "The pipeline's model")))
+        return self._holding(onoma.Model(read_pipeline(BytesIO(data), "The pipeline's model")))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(exist_ok=True)

@@ -9,7 +9,7 @@ import onoma
 from onoma.errors import OnomaError, choices
 from onoma.model.recogniser import Model
 from onoma.runtime.extras import needing
-from onoma.runtime.files import PathLike
+from onoma.runtime.paths import PathLike
 
 with needing("spark", "Tagging on Spark"):
     import pyarrow as pa

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from onoma.features.batch import Spans
-from onoma.model.nesting import Found
+from onoma.model.nesting import EntityArrays
 from onoma.runtime.arrays import Floats
 
 Curve = tuple[float, float]
@@ -16,13 +16,13 @@ _PRIOR = 4.0
 _SUREST = 1e-5
 
 
-def calibrated(found: Found, curves: Sequence[Curve]) -> Found:
+def calibrated(found: EntityArrays, curves: Sequence[Curve]) -> EntityArrays:
     own = np.array(curves).take(found.depths, axis=0, mode="clip")
     confidences = _logistic(_log_odds(found.confidences) * own[:, 0] + own[:, 1])
-    return Found(*found[:4], confidences.astype(np.float32))
+    return EntityArrays(*found[:4], confidences.astype(np.float32))
 
 
-def fit_curves(found: Found, truth: Sequence[Spans], depths: int) -> list[Curve]:
+def fit_curves(found: EntityArrays, truth: Sequence[Spans], depths: int) -> list[Curve]:
     """`truth` has the same label numbers as `found`."""
     wanted = {span for level in truth for span in zip(*(c.tolist() for c in level), strict=True)}
     right = np.array(

@@ -10,21 +10,21 @@ from onoma.annotators.chunkers import CRF, Chunker, union
 from onoma.annotators.overrides import Override
 from onoma.errors import OnomaWarning, choices
 from onoma.features.batch import Batch, Spans
-from onoma.model.nesting import Found
+from onoma.model.nesting import EntityArrays
 from onoma.runtime.arrays import Ints
 
 if TYPE_CHECKING:
-    from onoma.model.recipe import Recipe
+    from onoma.recipes.recipe import Recipe
 
 _NONE = np.empty(0, np.int32)
-NOTHING = Found(_NONE, _NONE, _NONE, _NONE, np.empty(0, np.float32))
+NOTHING = EntityArrays(_NONE, _NONE, _NONE, _NONE, np.empty(0, np.float32))
 
 
 class Chunking:
     def __init__(self, chunkers: Sequence[Chunker], labels: Sequence[str]) -> None:
         self._chunkers = [(chunker, chunker.numbered(labels)) for chunker in chunkers]
 
-    def joined(self, found: Found, batch: Batch, sentences: Ints) -> Found:
+    def joined(self, found: EntityArrays, batch: Batch, sentences: Ints) -> EntityArrays:
         """A rule knows no doubt, so an entity that only a chunker finds has confidence 1."""
         chunks = [
             spans
@@ -35,13 +35,15 @@ class Chunking:
             return found
         spans, depths, places = union(Spans(*found[:3]), chunks, len(batch))
         confidences = np.append(found.confidences, np.float32(1)).take(places, mode="clip")
-        return Found(*spans, depths, confidences)
+        return EntityArrays(*spans, depths, confidences)
 
 
-def overridden(found: Found, overrides: Sequence[Override], batch: Batch, sentences: Ints) -> Found:
+def overridden(
+    found: EntityArrays, overrides: Sequence[Override], batch: Batch, sentences: Ints
+) -> EntityArrays:
     for override in overrides:
         spans, depths, sure = override.apply(Spans(*found[:3]), found.confidences, batch, sentences)
-        found = Found(*spans, depths, sure)
+        found = EntityArrays(*spans, depths, sure)
     return found
 
 

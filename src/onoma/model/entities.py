@@ -8,12 +8,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from onoma.document import Entity
-from onoma.model.nesting import Found
+from onoma.model.nesting import EntityArrays
 from onoma.text.layout import Layout
 
 
 def entities_of(
-    found: Found, labels: Sequence[str], layout: Layout, texts: Sequence[str], offset: int = 0
+    found: EntityArrays,
+    labels: Sequence[str],
+    layout: Layout,
+    texts: Sequence[str],
+    offset: int = 0,
 ) -> list[list[Entity]]:
     """`offset` is added to each start and end, for a text that is part of a longer one."""
     if not len(found.starts):

@@ -1,6 +1,6 @@
 """Scoring a model on labelled data."""
 
-from onoma.model.corpora import Labelled, corpus_of
+from onoma.formats.corpora import Labelled, corpus_of
 from onoma.model.recogniser import Model
 from onoma.scoring.metrics import Report, score
 

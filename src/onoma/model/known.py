@@ -13,11 +13,11 @@ from onoma.document import UNKNOWN, Document, Entity
 from onoma.errors import OnomaError, choices
 from onoma.formats.alignment import aligned, described
 from onoma.formats.nesting import nested
+from onoma.model.constrained_decoding import ConstrainedDecoder, KnownSpan
 from onoma.model.entities import entities_of
 from onoma.model.inputs import Group, Item, excerpts
-from onoma.model.parts import Parts
+from onoma.model.pipeline import Pipeline
 from onoma.model.sentences import annotated, divided
-from onoma.model.steering import KnownSpan, Steering
 from onoma.tagger.tagger import whole_sentences
 from onoma.text.language import Language
 
@@ -34,7 +34,7 @@ def with_known(item: Item, known: Iterable[Known], language: Language) -> Docume
     return replace(document, entities=list(entities))
 
 
-def completed(parts: Parts[Annotator], group: Group) -> list[Document]:
+def completed(parts: Pipeline[Annotator], group: Group) -> list[Document]:
     """The group's documents with their own entities, and those that the model finds besides."""
     labels = [*parts.shown_labels(), NO_ENTITY, UNKNOWN]
     given = [_checked(divided(item, parts.language), labels) for item in group.items]
@@ -81,7 +81,7 @@ def _checked(document: Document, labels: Sequence[str]) -> Document:
     return replace(document, entities=nested(spans.values()))
 
 
-def _in_excerpts(parts: Parts[Annotator], document: Document) -> Iterator[list[Entity]]:
+def _in_excerpts(parts: Pipeline[Annotator], document: Document) -> Iterator[list[Entity]]:
     assert document.tokens
     for offset, excerpt in excerpts(document, document.tokens):
         first, last = (
@@ -93,7 +93,7 @@ def _in_excerpts(parts: Parts[Annotator], document: Document) -> Iterator[list[E
         yield from _entities(parts, Group.of(excerpt), offset)
 
 
-def _entities(parts: Parts[Annotator], group: Group, offset: int) -> list[list[Entity]]:
+def _entities(parts: Pipeline[Annotator], group: Group, offset: int) -> list[list[Entity]]:
     layout, batch = annotated(parts, group)
     if not len(batch):
         return [[] for _ in group.texts]
@@ -102,7 +102,7 @@ def _entities(parts: Parts[Annotator], group: Group, offset: int) -> list[list[E
     starts = layout.starts.searchsorted([shift + e.start for shift, e in known]).tolist()
     ends = layout.ends.searchsorted([shift + e.end for shift, e in known], "right").tolist()
     spans = list(map(KnownSpan, starts, ends, (entity.label for _, entity in known)))
-    found = parts.find(batch, whole_sentences(batch), Steering(parts, batch, spans))
+    found = parts.find(batch, whole_sentences(batch), ConstrainedDecoder(parts, batch, spans))
     return entities_of(found, parts.labels, layout, group.texts, offset)
 
 

@@ -7,17 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from onoma.features.attributes import PARENT_ATTRIBUTES
 from onoma.features.batch import Batch, Spans
 from onoma.runtime.arrays import Bytes, Floats, Ints, Keys, require_array
 from onoma.runtime.kernel import kernel
 from onoma.runtime.keys import key_of
 from onoma.tagger.tagger import Tagged, Tagger
 
-PARENT_ATTRIBUTES = ("parent", "parent_label")
-"""The entity around a token: its BILOU tag there, such as L-ORG, and its label alone."""
 
-
-class Found(NamedTuple):
+class EntityArrays(NamedTuple):
     """Entities as ranges of a batch's tokens, ordered by start and then by depth."""
 
     starts: Ints
@@ -75,9 +73,9 @@ def find_nested(
     batch: Batch,
     sentences: Ints,
     steer: Steer | None = None,
-) -> Found:
+) -> EntityArrays:
     """An inner entity's confidence is its own probability times its parent's confidence."""
-    found: list[Found] = []
+    found: list[EntityArrays] = []
     sequences = sentences
     for depth, level in enumerate(levels):
         spans, confidences = (
@@ -87,7 +85,9 @@ def find_nested(
         if found:
             confidences *= found[-1].confidences[found[-1].ends.searchsorted(spans.ends)]
         if len(confidences) or not found:
-            found.append(Found(*spans, np.full(len(confidences), depth, np.int32), confidences))
+            found.append(
+                EntityArrays(*spans, np.full(len(confidences), depth, np.int32), confidences)
+            )
         if depth + 1 == len(levels) or not len(confidences):
             break
         sequences = parents.enter(batch, spans, level.hosts)
@@ -97,7 +97,7 @@ def find_nested(
         return found[0]
     columns = [np.concatenate(column) for column in zip(*found, strict=True)]
     order = columns[0].argsort(kind="stable")
-    return Found(*(column[order] for column in columns))
+    return EntityArrays(*(column[order] for column in columns))
 
 
 @kernel

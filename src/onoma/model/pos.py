@@ -13,10 +13,11 @@ from onoma.annotators.pos.stored import Stored, read_stored
 from onoma.document import Document
 from onoma.errors import OnomaError
 from onoma.languages import FOLDER
-from onoma.model.gold import batch_of
 from onoma.model.inputs import Group, Item, excerpts, groups
+from onoma.model.sentences import batch_of
 from onoma.runtime import container
-from onoma.runtime.files import PathLike, replacing
+from onoma.runtime.atomic import replacing
+from onoma.runtime.paths import PathLike
 from onoma.runtime.threads import in_order, thread_count
 from onoma.text.tokeniser import divide
 

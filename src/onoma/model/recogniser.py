@@ -14,15 +14,16 @@ from onoma.annotators.base import Annotator
 from onoma.document import Document, Entity
 from onoma.errors import OnomaError
 from onoma.languages import FOLDER
+from onoma.mentions.coarse import coarse_label
 from onoma.model.entities import entities_of
-from onoma.model.gold import batch_of
 from onoma.model.inputs import Group, Item, excerpts, groups
 from onoma.model.known import Known, completed, with_known
-from onoma.model.parts import Parts, read_parts
-from onoma.model.selection import coarse_label
+from onoma.model.pipeline import Pipeline, read_pipeline
+from onoma.model.sentences import batch_of
 from onoma.model.tuning import tuned
 from onoma.runtime import container
-from onoma.runtime.files import PathLike, replacing
+from onoma.runtime.atomic import replacing
+from onoma.runtime.paths import PathLike
 from onoma.runtime.threads import in_order, thread_count
 from onoma.tagger.tagger import whole_sentences
 from onoma.text.language import Language
@@ -33,7 +34,7 @@ from onoma.text.tokeniser import divide
 class Model:
     """A trained recogniser. It never changes, so threads and processes may share it."""
 
-    def __init__(self, parts: Parts[Annotator], threads: int | None = None) -> None:
+    def __init__(self, parts: Pipeline[Annotator], threads: int | None = None) -> None:
         self.parts, self._threads = parts, threads
 
     @property
@@ -115,7 +116,7 @@ class Model:
 
         Names are a file or the names themselves, by label. `lists` are for the grammars' @NAME.
         """
-        from onoma.model.amending import amended  # tagging needs no compilers
+        from onoma.model.rules import amended  # tagging needs no compilers
 
         parts = amended(self.parts, always or {}, never or {}, grammars, lists or {}, ignore_case)
         return Model(parts, self._threads)
@@ -183,8 +184,8 @@ def load(
         raise OnomaError(f'"{name}" is no model file and no ready model ({", ".join(ready)}).')
     thread_count(threads)
     with path.open("rb") as stream:
-        return Model(tuned(read_parts(stream, name), labels, min_confidence, recall), threads)
+        return Model(tuned(read_pipeline(stream, name), labels, min_confidence, recall), threads)
 
 
 def _unpickled(data: bytes, threads: int | None) -> Model:
-    return Model(read_parts(BytesIO(data), "The pickled model"), threads)
+    return Model(read_pipeline(BytesIO(data), "The pickled model"), threads)

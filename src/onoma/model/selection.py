@@ -5,28 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from onoma.model.nesting import Found
+from onoma.mentions.coarse import HIDDEN
+from onoma.model.nesting import EntityArrays
 from onoma.runtime.arrays import Floats, Ints, require
 from onoma.runtime.kernel import kernel
-
-HIDDEN = ""
-COARSE = {
-    "PER": ("per", "person", "pers", "persname", "nam_liv_person"),
-    "LOC": (
-        *("loc", "location", "gpe", "place", "geogname", "placename", "road"),
-        *(f"placename-{kind}" for kind in ("bloc", "country", "district", "region", "settlement")),
-    ),
-    "ORG": ("org", "organisation", "organization", "orgname", "corporation"),
-}
-"""The labels, in lower case, for proper names of each kind. Derived words' labels are not here."""
-_COARSE_PREFIXES = {"nam_loc": "LOC", "nam_org": "ORG", "location-": "LOC", "organization-": "ORG"}
-
-
-def coarse_label(label: str) -> str:
-    name = label.lower()
-    by_name = (coarse for coarse, names in COARSE.items() if name in names)
-    by_prefix = (coarse for prefix, coarse in _COARSE_PREFIXES.items() if name.startswith(prefix))
-    return next(by_name, next(by_prefix, HIDDEN))
 
 
 class Selection(Struct, frozen=True):
@@ -41,12 +23,12 @@ class Selection(Struct, frozen=True):
         require(places.keys() >= set(self.names.values()), "labels")
         return np.array([places[self.names.get(label, label)] for label in labels], np.int32)
 
-    def apply(self, found: Found, numbers: Ints) -> Found:
+    def apply(self, found: EntityArrays, numbers: Ints) -> EntityArrays:
         """What an entity that is left out contained moves up a level. Overwrites `found`."""
         # Confidences are rounded to four places for the user.
         least = self.min_confidence - 5e-5
         count = _select(*found, numbers, self.flat, least, np.empty(len(found.starts), np.int32))
-        return Found._make(column[:count] for column in found)
+        return EntityArrays._make(column[:count] for column in found)
 
 
 @kernel

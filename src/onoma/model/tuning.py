@@ -7,16 +7,19 @@ from msgspec.structs import replace
 
 from onoma.annotators.base import Annotator
 from onoma.errors import OnomaError, choices
-from onoma.model.parts import Parts
-from onoma.model.selection import COARSE, coarse_label
+from onoma.mentions.coarse import COARSE, coarse_label
+from onoma.model.pipeline import Pipeline
 from onoma.tagger.tagger import MOST_RECALL
 
 _LABEL_SETS = ("all", "coarse")
 
 
 def tuned(
-    parts: Parts[Annotator], labels: str | None, min_confidence: float | None, recall: float | None
-) -> Parts[Annotator]:
+    parts: Pipeline[Annotator],
+    labels: str | None,
+    min_confidence: float | None,
+    recall: float | None,
+) -> Pipeline[Annotator]:
     if labels not in (None, *_LABEL_SETS):
         raise OnomaError(f'There is no label set "{labels}". {choices(str(labels), _LABEL_SETS)}')
     parts = copy(parts)
@@ -37,7 +40,7 @@ def tuned(
     return parts
 
 
-def renamed(parts: Parts[Annotator], names: dict[str, str]) -> Parts[Annotator]:
+def renamed(parts: Pipeline[Annotator], names: dict[str, str]) -> Pipeline[Annotator]:
     """The model that shows these labels under other names, or hides them."""
     labels = list(dict.fromkeys([*parts.labels, *filter(None, names.values())]))
     padding = 0, len(labels) - len(parts.labels)
@@ -46,7 +49,7 @@ def renamed(parts: Parts[Annotator], names: dict[str, str]) -> Parts[Annotator]:
     return replace(parts, labels=labels, levels=levels, selection=selection)
 
 
-def _coarse(parts: Parts[Annotator]) -> Parts[Annotator]:
+def _coarse(parts: Pipeline[Annotator]) -> Pipeline[Annotator]:
     """Labels that the user's own rules add stay as they are."""
     forced = {number for rules in parts.overrides for number in rules.always.values()}
     names = {

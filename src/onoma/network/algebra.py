@@ -7,15 +7,15 @@ other words are computed with it, on the number of cores, or on the width of the
 import numpy as np
 from llvmlite import binding
 
-from onoma.runtime import lanes
+from onoma.runtime import simd
 from onoma.runtime.arrays import Floats
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.lanes import LANES, Lanes
+from onoma.runtime.simd import LANES, Lanes
 
 _TILE_ROWS = 6
 """Six rows of two vectors fill twelve of the sixteen registers that AVX2 has."""
 _WIDE = 2 * LANES if binding.get_host_cpu_features().get("avx512f") else LANES
-_load, _store, _spread, _multiply_add = lanes.operations_of(_WIDE)
+_load, _store, _spread, _multiply_add = simd.operations_of(_WIDE)
 
 
 def multiply(left: Floats, right: Floats, product: Floats) -> None:

@@ -19,7 +19,7 @@ from onoma.crf.lattice import token_count
 from onoma.crf.windows import add_windows
 from onoma.network.algebra import multiply, multiply_transposed
 from onoma.runtime.arrays import Floats, Ints, require, require_array
-from onoma.runtime.lanes import LANES, zeros
+from onoma.runtime.simd import LANES, zeros
 
 _WORDS_A_RUN = 120
 """So that their vectors stay in the processor's cache."""
@@ -82,7 +82,7 @@ class Back(NamedTuple):
         return cls(*(np.multiply(m.T, np.float32(scale), order="C") for m in matrices))
 
 
-class Pass:
+class ForwardPass:
     """The network on some words, and then on sequences that have no other words within reach."""
 
     def __init__(

@@ -7,13 +7,13 @@ import numpy as np
 from msgspec import Meta, Struct, field
 
 from onoma.crf.lattice import runs
-from onoma.crf.objective import SHARDS, Effort, Likelihood, Shard, Step
+from onoma.crf.objective import SHARDS, GradientOptions, Likelihood, Shard, Step
 from onoma.crf.online import BEAM
-from onoma.network.layers import Back, Inputs, Layers, Noise, Pass
+from onoma.network.layers import Back, ForwardPass, Inputs, Layers, Noise
 from onoma.runtime.arrays import Floats, Ints, bounds_of, positions
 from onoma.runtime.kernel import kernel
 from onoma.runtime.keys import SEED, extend
-from onoma.runtime.lanes import (
+from onoma.runtime.simd import (
     LANES,
     add,
     divide,
@@ -142,7 +142,9 @@ class NetworkObjective:
     def differentiate(self, sequences: Ints, seed: int) -> float:
         """Overwrite the gradients, and return the loss. The seed fixes the dropout."""
         likelihood, settings, reach = self._likelihood, self._settings, self.layers.reach
-        step = Step(likelihood, sequences, self.transitions, Effort(BEAM, 0, settings.miss_cost))
+        step = Step(
+            likelihood, sequences, self.transitions, GradientOptions(BEAM, 0, settings.miss_cost)
+        )
         back = Back.of(self.layers, 1 / (1 - settings.dropout))
 
         def work(shard: Shard) -> None:
@@ -155,7 +157,9 @@ class NetworkObjective:
             noises = tuple(
                 _noise(pool, seed + 3 * number + layer) for layer, pool in enumerate(self._pools)
             )
-            forward = Pass(self.layers, self._inputs, np.unique(self._inputs.words[near]), noises)
+            forward = ForwardPass(
+                self.layers, self._inputs, np.unique(self._inputs.words[near]), noises
+            )
             scores = forward.scores(own)
             step.differentiate(shard, scores, np.empty(len(scores), np.uint8))
             forward.backward(own, scores, back, self._shares[number][0])

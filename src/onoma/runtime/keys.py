@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from onoma.runtime.arrays import Ints, Keys, require, require_array
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.lanes import prefetch
+from onoma.runtime.simd import prefetch
 
 ABSENT = np.uint64(0)
 """The key of no value: it yields no feature, and no index holds it."""

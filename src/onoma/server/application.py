@@ -7,12 +7,13 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Request, Response
 
 import onoma
+from onoma.analysis.explain.explanation import Explanation
 from onoma.errors import OnomaError, choices
 from onoma.formats.html import markup
 from onoma.formats.json.jsonl import line_of
 from onoma.model.recogniser import Model
 from onoma.server.batching import Batcher
-from onoma.server.guard import Discreet, Gate
+from onoma.server.guard import Gate, RedactingErrorMiddleware
 from onoma.server.messages import (
     Refusal,
     Schemas,
@@ -25,7 +26,6 @@ from onoma.server.messages import (
     parsed,
 )
 from onoma.server.page import add_page
-from onoma.tools.explain.explanation import Explanation
 
 _SHORT = 4_000
 """The bytes of the longest body that is tagged on the event loop. A thread would cost it more."""
@@ -39,7 +39,7 @@ def create_app(
     batchers = {name: Batcher(model) for name, model in models.items()}
     # FastAPI's own pages load their scripts from another host.
     app = FastAPI(title="Onoma", version=onoma.__version__, docs_url=None, redoc_url=None)
-    app.add_middleware(Discreet)
+    app.add_middleware(RedactingErrorMiddleware)
 
     def described(request: Any, response: Any) -> dict[str, Any]:
         return schemas.operation(request, response) | {"security": [{"key": []}] if api_key else []}

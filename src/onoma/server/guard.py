@@ -65,7 +65,7 @@ class Gate:
             )
 
 
-class Discreet:
+class RedactingErrorMiddleware:
     """Middleware that logs a failure without its message, which might quote a user's text."""
 
     def __init__(self, app: ASGIApp) -> None:

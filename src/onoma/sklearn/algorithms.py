@@ -9,12 +9,13 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from onoma.crf import lbfgs, sgd
+from onoma.crf import lbfgs
 from onoma.crf.iteration import Iteration
-from onoma.crf.lessons import Lessons, WholeCorpus
-from onoma.crf.margin import Rule
 from onoma.crf.objective import Objective
 from onoma.errors import OnomaError, choices
+from onoma.sklearn import sgd
+from onoma.sklearn.instances import Instances, WholeCorpus
+from onoma.sklearn.perceptron import Rule
 
 Count = Annotated[int, Meta(ge=1)]
 Amount = Annotated[float, Meta(ge=0, le=1e15)]
@@ -27,7 +28,7 @@ class Algorithm(Struct):
     all_possible_transitions: bool = False
     max_iterations: Count = 100
 
-    def iterations(self, objective: Objective, lessons: Lessons) -> Iterator[Iteration]:
+    def iterations(self, objective: Objective, lessons: Instances) -> Iterator[Iteration]:
         """Until its own rule stops it."""
         raise NotImplementedError
 
@@ -43,7 +44,7 @@ class Lbfgs(Algorithm):
     linesearch: Literal["MoreThuente", "Backtracking", "StrongBacktracking"] = "MoreThuente"
     max_linesearch: Count = 20
 
-    def iterations(self, objective: Objective, lessons: Lessons) -> Iterator[Iteration]:
+    def iterations(self, objective: Objective, lessons: Instances) -> Iterator[Iteration]:
         trainer = lbfgs.Lbfgs(self.c1, self.c2, self.max_iterations, self.delta)
         strong = self.linesearch != "Backtracking"
         search = lbfgs.Search(
@@ -64,7 +65,7 @@ class Sgd(Algorithm):
     calibration_candidates: Count = 10
     calibration_max_trials: Count = 20
 
-    def iterations(self, objective: Objective, lessons: Lessons) -> Iterator[Iteration]:
+    def iterations(self, objective: Objective, lessons: Instances) -> Iterator[Iteration]:
         calibration = sgd.Calibration(
             self.calibration_eta,
             self.calibration_rate,
@@ -81,7 +82,7 @@ class Perceptron(Algorithm):
     def rule(self) -> Rule:
         return Rule.perceptron()
 
-    def iterations(self, objective: Objective, lessons: Lessons) -> Iterator[Iteration]:
+    def iterations(self, objective: Objective, lessons: Instances) -> Iterator[Iteration]:
         return self.rule().iterations(objective, lessons, self.epsilon)
 
 

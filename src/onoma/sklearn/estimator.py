@@ -15,7 +15,8 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from onoma.errors import OnomaError
-from onoma.runtime.files import PathLike, replacing
+from onoma.runtime.atomic import replacing
+from onoma.runtime.paths import PathLike
 from onoma.runtime.threads import in_order, thread_count
 from onoma.sklearn import training
 from onoma.sklearn.algorithms import algorithm_of

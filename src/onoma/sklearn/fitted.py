@@ -10,12 +10,12 @@ from msgspec import Struct
 from onoma.crf import lattice
 from onoma.crf.features import Features
 from onoma.crf.viterbi import best_tags
-from onoma.crf.weights import Support
+from onoma.crf.weights import SparsityPattern
 from onoma.errors import OnomaError
 from onoma.runtime import container
 from onoma.runtime.arrays import Floats, Ints, require, require_array
 from onoma.runtime.keys import KeyIndex
-from onoma.runtime.lanes import padded, zeros
+from onoma.runtime.simd import padded, zeros
 from onoma.scoring.schemes import TagSet
 from onoma.sklearn.sequences import Chunk, features_of, spans_of
 from onoma.tagger.tagger import topology_of
@@ -28,7 +28,7 @@ class Weights(Struct, dict=True):
     """The model without the names of its features."""
 
     labels: list[str]
-    support: Support
+    support: SparsityPattern
     states: np.ndarray
     transitions: np.ndarray
     """[to, from]"""

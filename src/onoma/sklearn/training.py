@@ -8,18 +8,18 @@ import numpy as np
 
 from onoma.crf.counts import observed
 from onoma.crf.features import NO_VALUES, Features
-from onoma.crf.lessons import Lessons
 from onoma.crf.objective import Examples, Likelihood, Objective
-from onoma.crf.support import Plan, pruned
-from onoma.crf.weights import Support
+from onoma.crf.sparsity import Plan, pruned
+from onoma.crf.weights import SparsityPattern
 from onoma.errors import OnomaError
 from onoma.runtime.arrays import Floats, Ints, bounds_of
 from onoma.runtime.keys import KeyIndex, distinct
-from onoma.runtime.lanes import padded
+from onoma.runtime.simd import padded
 from onoma.runtime.threads import Team, in_order
 from onoma.scoring.schemes import TagSet
 from onoma.sklearn.algorithms import Algorithm
 from onoma.sklearn.fitted import Fitted, Weights
+from onoma.sklearn.instances import Instances
 from onoma.sklearn.items import Items
 from onoma.sklearn.log import TrainingLog
 from onoma.sklearn.sequences import Chunk, Sequences, chunks, features_of, labels_in, spans_of
@@ -80,7 +80,7 @@ def fit(
         likelihood = Likelihood(topology_of(TagSet("plain", tuple(labels))), examples, team)
         objective = Objective(likelihood, support, features)
         free = _free(objective, len(labels), algorithm)
-        iterations = algorithm.iterations(objective, Lessons.of(objective, free))
+        iterations = algorithm.iterations(objective, Instances.of(objective, free))
         log.begin(int(np.count_nonzero(free)))
         states, transitions = objective.split(np.zeros_like(free))
         for iteration in islice(iterations, algorithm.max_iterations):
@@ -101,7 +101,7 @@ def fit(
 
 def _support(
     features: Features, examples: Examples, count: int, label_count: int, every_label: bool
-) -> Support:
+) -> SparsityPattern:
     width = padded(label_count)
     if not every_label:
         distances = np.zeros((count, 2), np.int32)
@@ -112,7 +112,7 @@ def _support(
             f"the limit is {MOST_WEIGHTS:,}. Leave it out, or use fewer attributes."
         )
     sizes, firsts = np.full(count, width, np.uint16), np.zeros(count, np.int16)
-    return Support(width, 0, sizes, firsts, np.empty(0, np.uint16))
+    return SparsityPattern(width, 0, sizes, firsts, np.empty(0, np.uint16))
 
 
 def _free(objective: Objective, label_count: int, algorithm: Algorithm) -> Floats:

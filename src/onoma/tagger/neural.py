@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from onoma.features.batch import Batch
 from onoma.features.templates import Extractor, Near, Template
-from onoma.network.layers import Inputs, Layers, Pass
+from onoma.network.layers import ForwardPass, Inputs, Layers
 from onoma.runtime.arrays import Floats, Ints, require
 from onoma.runtime.keys import KeyIndex
-from onoma.runtime.lanes import LANES
+from onoma.runtime.simd import LANES
 
 
 class Neural(Struct, dict=True):
@@ -39,10 +39,10 @@ class Neural(Struct, dict=True):
             self.token_values.find(keys.of_tokens),
         )
 
-    def read(self, batch: Batch, sequences: Ints, near: Near | None = None) -> Pass:
+    def read(self, batch: Batch, sequences: Ints, near: Near | None = None) -> ForwardPass:
         """The network, ready to score any of these sequences."""
         inputs = self.inputs(batch, sequences, near)
-        return Pass(self.layers, inputs, np.arange(len(inputs.of_words), dtype=np.int32))
+        return ForwardPass(self.layers, inputs, np.arange(len(inputs.of_words), dtype=np.int32))
 
 
 def vector_size(sizes: list[int]) -> int:

@@ -12,7 +12,7 @@ from onoma.runtime.arrays import Floats, Ints, Keys
 from onoma.runtime.keys import ABSENT, KeyIndex
 from onoma.tagger.neural import Neural, vector_size, window_extractor
 from onoma.tagger.pretrained import pretrain
-from onoma.tagger.start import Start
+from onoma.tagger.warm_start import TaggerWarmStart
 
 _MOST_VALUES = 4_000
 """Of the attributes of words, and of those of tokens. Each training step touches them all."""
@@ -23,7 +23,7 @@ def train_neural(
     batch: Batch,
     likelihood: Likelihood,
     progress: Callable[[float, float], None],
-    start: Start | None = None,
+    start: TaggerWarmStart | None = None,
 ) -> tuple[Neural, Floats]:
     """The network on its own, and the transitions that it learnt with."""
     sequences, earlier = likelihood.examples.sequences, start.neural() if start else None

@@ -12,13 +12,13 @@ from onoma.crf.features import NO_VALUES, Features
 from onoma.crf.lattice import Beam, Chain, runs
 from onoma.crf.objective import Topology
 from onoma.crf.viterbi import best_tags
-from onoma.crf.weights import Scorer, Support
+from onoma.crf.weights import Scorer, SparsityPattern
 from onoma.features.batch import Batch, Spans
 from onoma.features.templates import Extracted, Extractor, Template, TokenKeys
-from onoma.network.layers import Pass
+from onoma.network.layers import ForwardPass
 from onoma.runtime.arrays import Bytes, Floats, Ints, bounds_of, require, require_array
 from onoma.runtime.keys import KeyIndex
-from onoma.runtime.lanes import padded
+from onoma.runtime.simd import padded
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.neural import Neural
 
@@ -39,7 +39,7 @@ class Tagged(NamedTuple):
     probabilities: Floats
 
 
-class Switch(Struct, dict=True):
+class TransitionFeature(Struct, dict=True):
     """Picks the transitions that lead to a token by the value of a template there."""
 
     template: Template
@@ -57,11 +57,11 @@ class Tagger(Struct, dict=True):
     tags: TagSet
     templates: list[Template]
     features: KeyIndex
-    support: Support
+    support: SparsityPattern
     weights: np.ndarray
     transitions: np.ndarray
     """(matrices, to, from). The first is shared; value v of the switch adds matrix v + 1."""
-    switch: Switch | None = None
+    switch: TransitionFeature | None = None
     neural: Neural | None = None
     recall: float = 0.0
     """Taken from the score of lying outside any span."""
@@ -131,7 +131,7 @@ class Decoder:
     def __init__(
         self,
         tags: TagSet,
-        support: Support,
+        support: SparsityPattern,
         weights: Floats,
         transitions: Floats,
         recall: float = 0,
@@ -146,7 +146,7 @@ class Decoder:
         features: Features,
         sequences: Ints,
         edges: Ints,
-        network: Pass | None = None,
+        network: ForwardPass | None = None,
         hook: Hook | None = None,
     ) -> Tagged:
         found, scorer = [], Scorer(self._support, self._weights, features)
@@ -186,5 +186,5 @@ def numbered(keys: Extracted, index: KeyIndex) -> Features:
     return Features(keys.words, index.find(keys.of_words), bounds, of_tokens, NO_VALUES)
 
 
-def edges_of(switch: Switch | None, batch: Batch) -> Ints:
+def edges_of(switch: TransitionFeature | None, batch: Batch) -> Ints:
     return switch.edges(batch) if switch else np.zeros(len(batch), np.int32)

@@ -10,25 +10,25 @@ import numpy as np
 from onoma.crf.features import Features
 from onoma.crf.lbfgs import Lbfgs
 from onoma.crf.monitor import Monitor
-from onoma.crf.objective import Doubts, Examples, Likelihood, Objective
+from onoma.crf.objective import Examples, Likelihood, Objective, PartialLabels
 from onoma.crf.online import Online
-from onoma.crf.support import Plan, pruned
-from onoma.crf.weights import MOST_SLOTS, Support
+from onoma.crf.sparsity import Plan, pruned
+from onoma.crf.weights import MOST_SLOTS, SparsityPattern
 from onoma.errors import OnomaError, OnomaWarning
 from onoma.features.batch import Batch, Spans
 from onoma.features.templates import Extractor, Template, TokenKeys
 from onoma.network.training import Network
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.keys import KeyIndex, distinct
-from onoma.runtime.lanes import padded
+from onoma.runtime.simd import padded
 from onoma.runtime.threads import Team, alongside
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.neural import Neural
 from onoma.tagger.neural_training import train_neural
-from onoma.tagger.start import Start
-from onoma.tagger.tagger import Decoder, Switch, Tagger, edges_of, numbered, topology_of
+from onoma.tagger.tagger import Decoder, Tagger, TransitionFeature, edges_of, numbered, topology_of
+from onoma.tagger.warm_start import TaggerWarmStart
 
-Trainer = Online | Lbfgs
+Optimiser = Online | Lbfgs
 Progress = Callable[[float, float], None]
 
 MOST_TAGS = 2048
@@ -47,14 +47,14 @@ class Sample(NamedTuple):
     batch: Batch
     sequences: Ints
     spans: Spans
-    doubts: Doubts | None = None
+    doubts: PartialLabels | None = None
 
 
 class Design(NamedTuple):
     """How a tagger is to be made."""
 
     templates: Sequence[Template]
-    trainer: Trainer
+    trainer: Optimiser
     transitions: Template | None = None
     """An attribute, at one place, on which the transitions depend."""
     prune: float = 0.0
@@ -69,7 +69,7 @@ def train_tagger(
     dev: Sample | None = None,
     threads: int = 1,
     progress: Progress = Monitor().progress,  # noqa: B008
-    start: Start | None = None,
+    start: TaggerWarmStart | None = None,
 ) -> Tagger:
     """The same tagger on any number of threads. With dev data, the online trainer stops early.
 
@@ -143,8 +143,8 @@ def f1(gold: Spans, predicted: Spans) -> float:
 
 
 def _lay_out(
-    tags: TagSet, extractor: Extractor, sample: Sample, gold: Ints, start: Start | None
-) -> tuple[KeyIndex, Features, Support]:
+    tags: TagSet, extractor: Extractor, sample: Sample, gold: Ints, start: TaggerWarmStart | None
+) -> tuple[KeyIndex, Features, SparsityPattern]:
     """Number the features and choose their weights, unless there would be too many."""
     keys = extractor.extract(sample.batch, sample.sequences)
     templates, width = keys.templates, padded(len(tags))
@@ -180,7 +180,7 @@ def _limit(counts: np.ndarray, most: int, what: str, templates: Sequence[Templat
         )
 
 
-def _switch(template: Template, batch: Batch, width: int) -> Switch:
+def _switch(template: Template, batch: Batch, width: int) -> TransitionFeature:
     keys = TokenKeys(template).extract(batch)
     seen, counts = np.unique(keys[keys != 0], return_counts=True)
     values = KeyIndex(np.sort(seen[(-counts).argsort(kind="stable")[:MOST_SWITCH_VALUES]]))
@@ -191,4 +191,4 @@ def _switch(template: Template, batch: Batch, width: int) -> Switch:
         )
         warnings.warn(message, OnomaWarning, stacklevel=2)
     _limit(np.array([len(values) * width**2]), MOST_TRANSITIONS, "transitions", [template])
-    return Switch(template, values)
+    return TransitionFeature(template, values)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.annotators.grammar import expressions as e
 from onoma.annotators.grammar import matcher
 from onoma.annotators.grammar.conditions import Conditions, InList
@@ -21,7 +21,7 @@ from onoma.annotators.grammar.syntax import parse
 from onoma.errors import OnomaError
 from onoma.features import attributes
 from onoma.runtime.arrays import Ints, bounds_of
-from onoma.runtime.files import read_text
+from onoma.runtime.decoding import read_text
 from onoma.runtime.unicode import composed
 
 _MOST_CHARACTERS = 200_000
@@ -29,10 +29,10 @@ _MOST_STATES = 30_000
 _MOST_PROGRAMS = 256
 
 
-def compile_grammar(source: Path | str, workshop: Workshop) -> Grammar:
+def compile_grammar(source: Path | str, context: BuildContext) -> Grammar:
     """Compile a file, or rules given as text."""
     rules: dict[str, e.Rule] = {}
-    for rule in _read(source, workshop):
+    for rule in _read(source, context):
         if earlier := rules.get(rule.name):
             raise rule.place.error(
                 f"{rule.name} is defined already, at {earlier.place}. Rename or join them."
@@ -43,14 +43,14 @@ def compile_grammar(source: Path | str, workshop: Workshop) -> Grammar:
             f"{_name_of(source)}: no rule is public, so the grammar would match nothing. "
             'Write one as: public greeting = "Hallo" [capitalised]'
         )
-    return _Compiler(rules, workshop).grammar()
+    return _Compiler(rules, context).grammar()
 
 
 def _name_of(source: Path | str) -> str:
     return str(source) if isinstance(source, Path) else "<rules>"
 
 
-def _read(first: Path | str, workshop: Workshop) -> Iterator[e.Rule]:
+def _read(first: Path | str, context: BuildContext) -> Iterator[e.Rule]:
     """The rules of a source and of all that it includes, each file once."""
     refusal = f"the grammar is over {_MOST_CHARACTERS:,} characters long. Put names in lists."
     budget = Budget(_MOST_CHARACTERS, refusal)
@@ -64,7 +64,7 @@ def _read(first: Path | str, workshop: Workshop) -> Iterator[e.Rule]:
                 yield statement
                 continue
             beside = source.parent / statement.name if isinstance(source, Path) else None
-            path = beside if beside and beside.exists() else workshop.find(statement.name)
+            path = beside if beside and beside.exists() else context.find(statement.name)
             if path is None or not path.is_file():
                 raise statement.place.error("no such file. Put it beside this one.")
             if path.resolve() not in seen:
@@ -73,9 +73,9 @@ def _read(first: Path | str, workshop: Workshop) -> Iterator[e.Rule]:
 
 
 class _Compiler:
-    def __init__(self, rules: dict[str, e.Rule], workshop: Workshop) -> None:
+    def __init__(self, rules: dict[str, e.Rule], context: BuildContext) -> None:
         self.rules = rules
-        self.conditions = Conditions(rules, workshop)
+        self.conditions = Conditions(rules, context)
         self.facts = Facts(self.conditions)
         self.budget = Budget(
             _MOST_STATES,

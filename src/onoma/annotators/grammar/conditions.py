@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.annotators.grammar import expressions as e
 from onoma.annotators.grammar.expressions import Expression, Place
 from onoma.annotators.grammar.graph import Budget, rule_named
@@ -45,14 +45,14 @@ class InList(Expression):
 class Conditions:
     """A condition is one of the three above, Anything, or a Choice, Both or Not of conditions."""
 
-    def __init__(self, rules: Mapping[str, e.Rule], workshop: Workshop) -> None:
-        self.rules, self.language = rules, workshop.language
-        self.forms = [*attributes.FORMS, *(form for a in workshop.built for form in a.forms())]
-        self.columns = [name for annotator in workshop.built for name in annotator.attributes()]
-        self.columns += workshop.columns
+    def __init__(self, rules: Mapping[str, e.Rule], context: BuildContext) -> None:
+        self.rules, self.language = rules, context.language
+        self.forms = [*attributes.FORMS, *(form for a in context.built for form in a.forms())]
+        self.columns = [name for annotator in context.built for name in annotator.attributes()]
+        self.columns += context.columns
         self.lists = {
             name: annotator
-            for annotator in workshop.built
+            for annotator in context.built
             if isinstance(annotator, Gazetteer | Grammar)
             for name in annotator.names
         }

@@ -1,6 +1,6 @@
 """A recipe's table for a grammar."""
 
-from onoma.annotators.base import Spec, Workshop
+from onoma.annotators.base import BuildContext, Spec
 from onoma.annotators.grammar.matcher import Grammar
 
 
@@ -13,8 +13,8 @@ class GrammarSpec(Spec, tag="grammar"):
         if (self.file is None) == (self.rules is None):
             raise ValueError("a grammar needs either `file` or `rules`")
 
-    def build(self, workshop: Workshop) -> Grammar:
+    def build(self, context: BuildContext) -> Grammar:
         from onoma.annotators.grammar.compiler import compile_grammar  # tagging needs no parser
 
-        path = None if self.file is None else workshop.locate(self.file)
-        return compile_grammar(path or self.rules or "", workshop)
+        path = None if self.file is None else context.locate(self.file)
+        return compile_grammar(path or self.rules or "", context)

@@ -14,7 +14,7 @@ from onoma.features.batch import Batch
 from onoma.runtime.arrays import Bytes, Codes, Ints, Keys, require, require_array, require_bounds
 from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.keys import SEED, extend, find, foresee
-from onoma.runtime.lanes import prefetch
+from onoma.runtime.simd import prefetch
 from onoma.text.characters import KINDS, LINE_BREAK
 
 DEAD = 0

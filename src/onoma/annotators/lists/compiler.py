@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from onoma.annotators.base import Annotator, Workshop
+from onoma.annotators.base import Annotator, BuildContext
 from onoma.annotators.lists.gazetteer import CONTINUES, MOST_LISTS, Gazetteer, sequence_keys
 from onoma.errors import OnomaError
 from onoma.features.attributes import FORMS, POSITIONS, TRAITS, form_and_view
@@ -21,7 +21,7 @@ _ENTRIES_AT_ONCE = 50_000
 
 def compile_lists(
     lists: Mapping[str, Iterable[str]],
-    workshop: Workshop,
+    context: BuildContext,
     *,
     match: str = "word",
     nested: bool = False,
@@ -34,13 +34,13 @@ def compile_lists(
             "For more, add another [[annotator]] table."
         )
     for name in [*lists, *filter(None, [ambiguity])]:
-        _require_free(name, workshop)
-    annotators = workshop.needed_for(match)
+        _require_free(name, context)
+    annotators = context.needed_for(match)
     none = np.empty(0, np.uint64)
     marked, beginnings = [], [none]
     for bit, entries in enumerate(lists.values()):
         wholes = [none]
-        for batch in _batches(entries, workshop.language):
+        for batch in _batches(entries, context.language):
             for keys in _spellings(batch, match, annotators):
                 lasts = batch.sentences[1:] - 1
                 wholes.append(keys[lasts])
@@ -54,9 +54,9 @@ def compile_lists(
     return Gazetteer(list(lists), match, index, masks, nested, ambiguity)
 
 
-def _require_free(name: str, workshop: Workshop) -> None:
+def _require_free(name: str, context: BuildContext) -> None:
     taken = [*FORMS, *TRAITS, *POSITIONS]
-    taken += (column for annotator in workshop.built for column in annotator.attributes())
+    taken += (column for annotator in context.built for column in annotator.attributes())
     if not name.isidentifier() or name in taken or form_and_view(name)[0] != name:
         raise OnomaError(
             f'A list cannot be named "{name}". Use letters, digits and _, and a name that no '

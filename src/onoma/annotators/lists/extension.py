@@ -10,7 +10,7 @@ from onoma.annotators.lists.sources import read_lines
 from onoma.document import Document
 from onoma.errors import OnomaError, choices
 from onoma.runtime.extras import needing
-from onoma.runtime.files import PathLike
+from onoma.runtime.paths import PathLike
 from onoma.runtime.tabulation import table
 from onoma.runtime.unicode import composed
 

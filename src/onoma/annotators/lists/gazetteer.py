@@ -11,7 +11,7 @@ from onoma.features.batch import Batch
 from onoma.runtime.arrays import Codes, Ints, Keys, require, require_array
 from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.keys import ABSENT, SEED, KeyIndex, extend, find, foresee, key_of
-from onoma.runtime.lanes import prefetch
+from onoma.runtime.simd import prefetch
 
 MOST_LISTS = 31
 CONTINUES = np.uint32(1 << MOST_LISTS)

@@ -12,10 +12,10 @@ from zipfile import BadZipFile, ZipFile
 
 from msgspec import Struct
 
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.errors import OnomaError, choices
-from onoma.runtime.files import CODE_PAGES, decode
-from onoma.runtime.packing import content, greatest_size, overgrown
+from onoma.runtime.compression import content, greatest_size, overgrown
+from onoma.runtime.decoding import CODE_PAGES, decode
 from onoma.runtime.unicode import composed
 
 if TYPE_CHECKING:
@@ -62,9 +62,9 @@ class Source(Struct, forbid_unknown_fields=True, omit_defaults=True):
     derive: str | None = None
     """A file of rules. The words that they derive take the place of the entries."""
 
-    def locate(self, workshop: Workshop) -> Path | None:
+    def locate(self, context: BuildContext) -> Path | None:
         """The file, or None where there is none to read."""
-        return None if self.file is None else workshop.locate(self.file, optional=self.optional)
+        return None if self.file is None else context.locate(self.file, optional=self.optional)
 
     def read(self, path: Path | None, headings: Container[str] = ()) -> Iterator[str]:
         """The entries, with those of the file that `locate` found, less a header in `headings`."""

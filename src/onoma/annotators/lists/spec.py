@@ -8,14 +8,14 @@ import msgspec
 from msgspec import Struct
 
 from onoma import formats
-from onoma.annotators.base import Spec, Workshop
+from onoma.annotators.base import BuildContext, Spec
 from onoma.annotators.lists.compiler import compile_lists
 from onoma.annotators.lists.derivation import derived
 from onoma.annotators.lists.extension import MORFEUSZ, Extension, extend_lists
 from onoma.annotators.lists.gazetteer import Gazetteer
 from onoma.annotators.lists.sources import Source
 from onoma.errors import OnomaError
-from onoma.runtime.files import read_text
+from onoma.runtime.decoding import read_text
 
 Sources = dict[str, list[str | Source] | str | Source]
 """Each list's sources, or its only one. A string is a file that must be there."""
@@ -30,9 +30,9 @@ class Extend(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """Whether either file may be missing."""
     keep: list[str] = []
 
-    def apply(self, lists: Mapping[str, Iterable[str]], workshop: Workshop) -> Extension:
+    def apply(self, lists: Mapping[str, Iterable[str]], context: BuildContext) -> Extension:
         def located(name: str | None) -> Path | None:
-            return workshop.locate(name, optional=self.optional) if name else None
+            return context.locate(name, optional=self.optional) if name else None
 
         corpus = located(self.corpus)
         dictionary = MORFEUSZ if self.dictionary == MORFEUSZ else located(self.dictionary)
@@ -48,25 +48,25 @@ class ListsSpec(Spec, tag="lists"):
     ambiguity: str | None = None
     extend: Extend | None = None
 
-    def build(self, workshop: Workshop) -> Gazetteer:
-        lists: Mapping[str, Iterable[str]] = self.entries(workshop)
+    def build(self, context: BuildContext) -> Gazetteer:
+        lists: Mapping[str, Iterable[str]] = self.entries(context)
         if self.extend:
-            lists = self.extend.apply(lists, workshop).lists
+            lists = self.extend.apply(lists, context).lists
         return compile_lists(
-            lists, workshop, match=self.match, nested=self.nested, ambiguity=self.ambiguity
+            lists, context, match=self.match, nested=self.nested, ambiguity=self.ambiguity
         )
 
-    def entries(self, workshop: Workshop) -> dict[str, Iterable[str]]:
+    def entries(self, context: BuildContext) -> dict[str, Iterable[str]]:
         """Each list's entries. Every file is found now, and read when its entries are wanted."""
-        lists = _shared(self.lists, workshop) if isinstance(self.lists, str) else self.lists
+        lists = _shared(self.lists, context) if isinstance(self.lists, str) else self.lists
         return {
-            name: chain(*(_read(source, workshop) for source in _sources(given)))
+            name: chain(*(_read(source, context) for source in _sources(given)))
             for name, given in lists.items()
         }
 
 
-def _shared(name: str, workshop: Workshop) -> Sources:
-    path = workshop.locate(name) or name
+def _shared(name: str, context: BuildContext) -> Sources:
+    path = context.locate(name) or name
     text = read_text(path)
     try:
         return msgspec.toml.decode(text, type=Sources)
@@ -76,9 +76,9 @@ def _shared(name: str, workshop: Workshop) -> Sources:
         ) from None
 
 
-def _read(source: Source, workshop: Workshop) -> Iterable[str]:
-    entries = source.read(source.locate(workshop))
-    rules = workshop.locate(source.derive) if source.derive else None
+def _read(source: Source, context: BuildContext) -> Iterable[str]:
+    entries = source.read(source.locate(context))
+    rules = context.locate(source.derive) if source.derive else None
     return derived(entries, rules) if rules else entries
 
 

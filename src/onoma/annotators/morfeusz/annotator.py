@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from onoma.annotators.base import Annotator, Spec, Workshop
+from onoma.annotators.base import Annotator, BuildContext, Spec
 from onoma.annotators.morfeusz.analyser import Readings, analyser
 from onoma.annotators.morfeusz.disambiguator import SIZE, Lattice
 from onoma.annotators.morfeusz.tags import COLUMNS
@@ -56,11 +56,11 @@ class MorfeuszSpec(Spec, tag="morfeusz"):
     file: str = "pl/pos.onoma"
     """The disambiguator."""
 
-    def build(self, workshop: Workshop) -> Morphology:
+    def build(self, context: BuildContext) -> Morphology:
         from onoma.annotators.pos.stored import embedded
 
         analyser()  # so that a missing extra is reported before any long work
-        annotator = embedded(self.file, workshop)
+        annotator = embedded(self.file, context)
         if not isinstance(annotator, Morphology):
             raise OnomaError(f'{self.file} needs kind = "pos" in the recipe.')
         return annotator

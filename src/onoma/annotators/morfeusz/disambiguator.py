@@ -20,7 +20,7 @@ from onoma.features.batch import Batch
 from onoma.runtime.arrays import Bytes, Floats, Ints, Keys, bounds_of
 from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.keys import SEED, extend
-from onoma.runtime.lanes import LANES, add, load, spread, store
+from onoma.runtime.simd import LANES, add, load, spread, store
 
 _BITS = 18
 _SHIFT = np.uint64(64 - _BITS)

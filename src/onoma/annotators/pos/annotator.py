@@ -7,7 +7,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from onoma.annotators.amharic import AmharicForms
-from onoma.annotators.base import Annotator, Spec, Workshop
+from onoma.annotators.base import Annotator, BuildContext, Spec
 from onoma.errors import OnomaError
 from onoma.features import attributes
 from onoma.features.batch import Batch
@@ -54,10 +54,10 @@ class PosSpec(Spec, tag="pos"):
     """From `onoma train-pos`, or one that ships, such as de/pos.onoma."""
     column: Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")] = "pos"
 
-    def build(self, workshop: Workshop) -> PartsOfSpeech:
+    def build(self, context: BuildContext) -> PartsOfSpeech:
         from onoma.annotators.pos.stored import embedded
 
-        annotator = embedded(self.file, workshop)
+        annotator = embedded(self.file, context)
         if not isinstance(annotator, PartsOfSpeech):
             raise OnomaError(f'{self.file} needs kind = "morfeusz" in the recipe.')
         return replace(annotator, column=self.column)

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO, cast
 
 from msgspec import Struct
 
-from onoma.annotators.base import Workshop
+from onoma.annotators.base import BuildContext
 from onoma.annotators.morfeusz.annotator import Morphology
 from onoma.annotators.pos.annotator import PartsOfSpeech
 from onoma.errors import OnomaError
@@ -33,12 +33,12 @@ def read_stored(stream: BinaryIO, name: str) -> Stored:
         return container.decode(data, Stored)
 
 
-def embedded(file: str, workshop: Workshop) -> PartsOfSpeech | Morphology:
+def embedded(file: str, context: BuildContext) -> PartsOfSpeech | Morphology:
     """The tagger in a file, for a recogniser that spells words as the tagger knows them."""
-    path = cast(Path, workshop.locate(file))
+    path = cast(Path, context.locate(file))
     with path.open("rb") as stream:
         stored = read_stored(stream, str(path))
-    ours, theirs = workshop.language, stored.language
+    ours, theirs = context.language, stored.language
     if ours.code != theirs.code and _spelling(ours) != _spelling(theirs):
         raise OnomaError(
             f'{file} was trained for the language "{theirs.code}", whose words are normalised '

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from onoma.annotators.base import Annotator, Spec, Workshop, forms_after
+from onoma.annotators.base import Annotator, BuildContext, Spec, forms_after
 from onoma.annotators.vectors.lookup import FACTS, Matches, Pooled
 from onoma.annotators.vectors.recasing import RECASED, recase
 from onoma.annotators.vectors.table import SUFFIX, Table, shipped_table
@@ -14,7 +14,7 @@ from onoma.errors import OnomaError, choices
 from onoma.features.batch import Batch
 from onoma.languages import FOLDER
 from onoma.runtime.arrays import require
-from onoma.runtime.lanes import LANES
+from onoma.runtime.simd import LANES
 
 Dimensions = Annotated[int, Meta(ge=0, multiple_of=LANES)]
 
@@ -70,16 +70,16 @@ class VectorsSpec(Spec, tag="vectors"):
     last: Dimensions = 0
     recase: bool = False
 
-    def build(self, workshop: Workshop) -> Vectors:
+    def build(self, context: BuildContext) -> Vectors:
         from onoma.annotators.vectors.text_files import table_in  # tagging needs no compression
 
-        if self.recase and workshop.built:
+        if self.recase and context.built:
             raise OnomaError(f"{self.name} has recase = true, so it must be the first annotator.")
-        if self.form not in (forms := forms_after(workshop.built)):
+        if self.form not in (forms := forms_after(context.built)):
             raise OnomaError(f'There is no form "{self.form}". {choices(self.form, forms)}')
-        path = workshop.locate(self.file)
+        path = context.locate(self.file)
         assert path
         shipped = path.suffix == SUFFIX and FOLDER in path.parents
-        table = shipped_table(path) if shipped else table_in(path, workshop.language)
+        table = shipped_table(path) if shipped else table_in(path, context.language)
         first, mean, last = (min(n, table.dimensions) for n in (self.first, self.mean, self.last))
         return Vectors(self.name, self.form, (first, mean, last), self.recase, table)

@@ -7,7 +7,7 @@ import numpy as np
 from onoma.annotators.vectors.table import CENTRE_UNIT, COST_UNIT, Table
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.keys import KeyIndex
-from onoma.runtime.lanes import LANES, padded
+from onoma.runtime.simd import LANES, padded
 from onoma.text.strings import Strings
 
 MOST_WORDS = 500_000

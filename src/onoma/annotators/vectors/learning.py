@@ -14,7 +14,7 @@ from onoma.errors import OnomaError
 from onoma.runtime.arrays import Codes, Floats, Ints
 from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.keys import SEED, extend
-from onoma.runtime.lanes import LANES, load, multiply_add, prefetch, spread, store, total, zeros
+from onoma.runtime.simd import LANES, load, multiply_add, prefetch, spread, store, total, zeros
 from onoma.text.language import Language
 from onoma.text.strings import Strings
 from onoma.text.tokeniser import tokenise

@@ -8,7 +8,7 @@ from onoma.annotators.vectors.table import CENTRE_UNIT, COST_UNIT, Table
 from onoma.runtime.arrays import Bytes, Codes, Floats, Ints, Keys, Slots
 from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.keys import SEED, extend, find, foresee
-from onoma.runtime.lanes import LANES, add, load, multiply_add, prefetch, spread, store
+from onoma.runtime.simd import LANES, add, load, multiply_add, prefetch, spread, store
 from onoma.text.characters import LOWER_CASE, UPPER_CASE
 from onoma.text.strings import Strings, span_key
 

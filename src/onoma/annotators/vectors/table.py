@@ -10,9 +10,10 @@ from msgspec import Struct
 from onoma.errors import OnomaError
 from onoma.runtime import container
 from onoma.runtime.arrays import Floats, require, require_array
-from onoma.runtime.files import PathLike, replacing
+from onoma.runtime.atomic import replacing
 from onoma.runtime.keys import KeyIndex
-from onoma.runtime.lanes import LANES
+from onoma.runtime.paths import PathLike
+from onoma.runtime.simd import LANES
 
 COST_UNIT = 1000
 """Costs are negative log probabilities, times this."""

@@ -14,7 +14,7 @@ from onoma.annotators.vectors.table import Table, read_table
 from onoma.errors import OnomaError, OnomaWarning
 from onoma.runtime import container
 from onoma.runtime.arrays import Floats
-from onoma.runtime.packing import unpacked
+from onoma.runtime.compression import unpacked
 from onoma.text.language import Language
 from onoma.text.strings import Strings
 from onoma.text.words import normalised

@@ -42,7 +42,7 @@ def check(
     threads: Threads = None,
 ) -> None:
     """Count what corpora hold, and list what is amiss. The status is 1 if there are faults."""
-    from onoma.tools.check.corpora import check
+    from onoma.analysis.check.corpora import check
 
     with output_stream(STANDARD, files_of(files)) as stream:
         checkup = check(

@@ -19,12 +19,12 @@ def derive(
     list_encoding: ListEncoding = None,
 ) -> None:
     """Derive words from names, such as Bremer from Bremen."""
-    from onoma.annotators.base import Workshop
+    from onoma.annotators.base import BuildContext
     from onoma.annotators.lists.derivation import derived
     from onoma.annotators.lists.sources import Source
     from onoma.text.language import Language
 
-    if (path := Workshop(Language(), [Path()]).find(rules)) is None:
+    if (path := BuildContext(Language(), [Path()]).find(rules)) is None:
         raise OnomaError(f"There is no file {rules}. Check its path.")
     with text_stream(output, [file, path]) as stream:
         words = dict.fromkeys(derived(Source(encoding=list_encoding).read(file), path))

@@ -46,9 +46,9 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Tag labelled corpora with a model, and score the result."""
-    from onoma.model.corpora import labels_in, partially
+    from onoma.analysis.report.analysis import Analysis
+    from onoma.formats.corpora import labels_in, partially
     from onoma.scoring.metrics import metric_named
-    from onoma.tools.report.analysis import Analysis
 
     if metric is not None:
         metric_named(metric)

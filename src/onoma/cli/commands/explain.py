@@ -28,7 +28,7 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show why a span got its label, or none."""
-    from onoma.tools.explain.explanation import SHOWN, explain
+    from onoma.analysis.explain.explanation import SHOWN, explain
 
     if re.search("[\ud800-\udfff]", text):
         raise OnomaError("The text is not valid in the terminal's encoding. Give it as UTF-8.")

@@ -14,7 +14,7 @@ from onoma.cli.texts import TextOptions
 from onoma.document import Document
 
 if TYPE_CHECKING:
-    from onoma.tools.nbest import Alternatives
+    from onoma.analysis.nbest import Alternatives
 
 
 @bundled
@@ -26,8 +26,8 @@ def nbest(
     as_json: AsJson = False,
 ) -> None:
     """List each sentence's likeliest analyses."""
+    from onoma.analysis.nbest import alternatives
     from onoma.formats.json.records import as_line, completed
-    from onoma.tools.nbest import alternatives
 
     documents = texts.documents()
     with documents.into(text_stream(output, [*documents.paths, *model.files])) as stream:

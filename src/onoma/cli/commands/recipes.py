@@ -18,7 +18,8 @@ def recipes(
     """List the built-in recipes, or print one."""
     import msgspec
 
-    from onoma.model.recipe import built_in, load_recipe
+    from onoma.model.recipe import load_recipe
+    from onoma.recipes.reading import built_in
 
     if name is None:
         width = max(map(len, built_in()))

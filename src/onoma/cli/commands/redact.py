@@ -57,7 +57,7 @@ def redact(
     from onoma.cli.inputs import LINES, TEXT, Inputs
     from onoma.cli.redacting import FORMATS, Job
     from onoma.formats.kinds import named
-    from onoma.runtime.files import new_folder
+    from onoma.runtime.atomic import new_folder
 
     format = source_format and named(source_format, list(FORMATS), "input")
     if columns and format in (TEXT, LINES):
@@ -91,7 +91,7 @@ def redact(
 
 def _each_file(job: "Job", paths: list[str], source: Path, folder: Path) -> int:
     """How many were done. One that cannot be read is named, and left out."""
-    from onoma.runtime.packing import packed_as
+    from onoma.runtime.compression import packed_as
 
     own = (Path(path).relative_to(source) for path in paths)
     names = [str(name.with_suffix("") if name.suffix in (".xz", ".bz2") else name) for name in own]

@@ -35,8 +35,8 @@ def split(
     from onoma.cli.results import output_format, results
     from onoma.experiments.splits import Split
     from onoma.formats import losses
+    from onoma.formats.corpora import labels_in
     from onoma.formats.source import counted
-    from onoma.model.corpora import labels_in
 
     names = [train, *filter(None, [dev]), test]
     if STANDARD in names or len({Path(name).resolve() for name in names}) < len(names):

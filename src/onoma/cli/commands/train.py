@@ -55,7 +55,7 @@ def train(
     threads: Threads = None,
 ) -> None:
     """Train a model on labelled corpora, or continue one."""
-    from onoma.model.corpora import partially
+    from onoma.formats.corpora import partially
 
     if not (files or partial):
         raise OnomaError("There is nothing to train on. Name a labelled corpus.")

@@ -19,7 +19,7 @@ _SENTENCE_HEADING = re.compile(
 _QUOTED_QUOTE = re.compile(r'""""\t(?<![^\t\n]""""\t)')
 
 
-def untangled(source: Source) -> Source:
+def csv_to_tsv(source: Source) -> Source:
     """The same lines with tabs between plain cells. Any other file is returned as it is."""
     delimiter = _delimiter(source)
     if delimiter is None:

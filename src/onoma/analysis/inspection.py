@@ -1,0 +1,91 @@
+"""What a model says about itself: its card, labels, recipe and strongest features."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Struct, json
+from msgspec.structs import replace
+
+from onoma.document import Document
+from onoma.model.inputs import Item
+from onoma.model.pipeline import Highlight
+from onoma.model.recogniser import Model
+from onoma.model.selection import Selection
+from onoma.training.gold import Gold
+from onoma.training.highlights import highlighted
+
+_WIDTH = 100
+
+
+class Inspection(Struct):
+    card: dict[str, Any]
+    labels: list[str]
+    language: str | None
+    columns: list[str]
+    """The extra columns that its input must have."""
+    recipe: dict[str, Any]
+    features: list[Highlight]
+
+    def __str__(self) -> str:
+        about = {"labels": self.labels, "language": self.language, "columns": self.columns}
+        lines = ["Card", *_outline({k: v for k, v in about.items() if v} | self.card, "  ")]
+        lines += ["", "Recipe", *_outline(self.recipe, "  ")]
+        for (label, depth), own in groupby(self.features, attrgetter("label", "depth")):
+            lines += ["", f"Strongest features of {label}" + f", at depth {depth}" * bool(depth)]
+            lines += [f"  {f.weight:+6.2f}  {f.position}  {f.name}" for f in own]
+        return "\n".join(lines)
+
+
+def inspect(model: Model, texts: Iterable[Item] | None = None) -> Inspection:
+    """With `texts`, the features are the strongest of those that occur there, names included."""
+    parts, features = model.parts, model.parts.highlights
+    if texts is not None and parts.levels:
+        bare = Model(replace(parts, selection=Selection(), overrides=[], chunkers=[]))
+        documents: list[Document] = list(bare.pipe(texts))
+        gold = Gold.of(documents, parts.language, parts.columns)
+        features = []
+        if len(gold.batch):
+            parts.annotate(gold.batch)
+            features = highlighted(parts, gold, documents, common=False).highlights
+    shown = [f for f in features if parts.levels and parts.selection.names.get(f.label, f.label)]
+    language = parts.language.code or None
+    return Inspection(model.card, model.labels, language, parts.columns, model.recipe, shown)
+
+
+def _outline(table: Mapping[Any, Any], indent: str) -> Iterator[str]:
+    """Tables of tables are indented, and all else is wrapped beside its key."""
+    for key, value in table.items():
+        if isinstance(value, dict) and not all(isinstance(v, int | float) for v in value.values()):
+            yield f"{indent}{key}:"
+            yield from _outline(value, indent + "  ")
+        elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            for item in value:
+                yield from _outline({key: item}, indent)
+        elif isinstance(value, list) and any(" " in str(item) for item in value):
+            yield f"{indent}{key}:"
+            for item in value:
+                yield from _wrapped(f"- {_plain(item)}", indent + "  ")
+        else:
+            yield from _wrapped(f"{key}: {_plain(value)}", indent)
+
+
+def _wrapped(text: str, indent: str) -> list[str]:
+    return textwrap.wrap(
+        text,
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + "  ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_plain(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    return json.encode(value).decode() if isinstance(value, bool) else str(value)

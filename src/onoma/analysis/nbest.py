@@ -1,0 +1,134 @@
+"""Each sentence's likeliest analyses.
+
+An analysis has the entities of all depths. Its probability is that of its outermost entities,
+times that of the next depth given those, and so on. No factor exceeds 1, so a best-first search
+that adds one depth at a time meets the whole analyses in order.
+"""
+
+import heapq
+import math
+from collections.abc import Iterator
+from itertools import count
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from onoma.annotators.base import Annotator
+from onoma.crf.lattice import tokens_of
+from onoma.document import Document, Entity
+from onoma.errors import OnomaError
+from onoma.features.batch import Spans
+from onoma.model.chunking import NOTHING
+from onoma.model.entities import entities_of
+from onoma.model.inputs import Item
+from onoma.model.pipeline import Pipeline
+from onoma.model.recogniser import Model
+from onoma.model.sentences import annotated_alone, divided, sentence_of
+from onoma.runtime.arrays import Ints
+from onoma.tagger.insight import spans_on, trellis_of
+from onoma.tagger.tagger import Tagged, whole_sentences
+
+MOST = 1000
+_STEPS, _STEPS_AN_ANALYSIS = 200, 10
+"""A long list of doubtful names has too many near ties to try them all."""
+
+
+class Analysis(Struct):
+    probability: float
+    entities: list[Entity]
+
+
+class Alternatives(Struct):
+    """A sentence and its analyses, the likeliest first. Offsets count in the whole text."""
+
+    start: int
+    end: int
+    text: str
+    analyses: list[Analysis]
+
+
+def nbest(model: Model, item: Item, n: int = 5) -> list[Alternatives]:
+    """Up to `n` different analyses of each sentence of a text, a list of tokens or a Document."""
+    return list(alternatives(model, item, n))
+
+
+def alternatives(model: Model, item: Item, n: int) -> Iterator[Alternatives]:
+    """`nbest`, lazily."""
+    if not 1 <= n <= MOST:
+        raise OnomaError(f"{n} analyses were asked for. Expected 1 to {MOST}.")
+    document = divided(item, model.language)
+    for bounds in document.tokens.sentences() if document.tokens else ():
+        offset, sentence = sentence_of(document, *bounds)
+        analyses = _Search(model.parts, sentence, offset).best(n)
+        yield Alternatives(offset, offset + len(sentence.text), sentence.text, analyses)
+
+
+class _Partial(NamedTuple):
+    """An analysis down to some depth."""
+
+    log_probability: float
+    levels: list[Tagged]
+
+
+class _Search:
+    def __init__(self, parts: Pipeline[Annotator], sentence: Document, offset: int) -> None:
+        self._parts, self._text, self._offset = parts, sentence.text, offset
+        self._layout, self._batch = annotated_alone(parts, sentence)
+
+    def best(self, n: int) -> list[Analysis]:
+        """Rules and the selection may make analyses equal. Those that are met count together."""
+        found: dict[tuple[tuple[int, int, str], ...], Analysis] = {}
+        queue: list[tuple[float, int, _Partial, Iterator[_Partial]]] = []
+        turns, steps = count(), _STEPS + _STEPS_AN_ANALYSIS * n
+
+        def offer(partials: Iterator[_Partial]) -> None:
+            if partial := next(partials, None):
+                heapq.heappush(queue, (-partial.log_probability, next(turns), partial, partials))
+
+        offer(iter([_Partial(0.0, [])]))
+        while queue and len(found) < n:
+            _, _, partial, siblings = heapq.heappop(queue)
+            if (steps := steps - 1) > 0:
+                offer(siblings)
+            entities, deeper = self._follow(partial)
+            if deeper:
+                offer(deeper)
+            else:
+                key = tuple((entity.start, entity.end, entity.label) for entity in entities)
+                analysis = found.setdefault(key, Analysis(0.0, entities))
+                analysis.probability += math.exp(partial.log_probability)
+        return sorted(found.values(), key=attrgetter("probability"), reverse=True)
+
+    def _follow(self, partial: _Partial) -> tuple[list[Entity], Iterator[_Partial] | None]:
+        """Its entities, and, unless it is whole, the ways to add a depth."""
+        deeper = None
+
+        def replay(depth: int, sequences: Ints) -> Tagged:
+            nonlocal deeper
+            if depth < len(partial.levels):
+                spans, probabilities = partial.levels[depth]
+                return Tagged(
+                    Spans(*map(np.copy, spans)), probabilities.copy()
+                )  # to be overwritten
+            deeper = self._deepened(partial, sequences)
+            return Tagged(Spans(*NOTHING[:3]), NOTHING.confidences)
+
+        parts = self._parts
+        found = parts.find(self._batch, whole_sentences(self._batch), replay)
+        return entities_of(found, parts.labels, self._layout, [self._text], self._offset)[0], deeper
+
+    def _deepened(self, partial: _Partial, sequences: Ints) -> Iterator[_Partial]:
+        """The trellis is made at once, while the batch has these entities as its parents."""
+        tagger, tokens = self._parts.levels[len(partial.levels)].tagger, tokens_of(sequences)
+        trellis = trellis_of(tagger, self._batch, sequences)
+
+        def extended(log_probability: float, path: Ints) -> _Partial:
+            starts, ends, labels = spans_on(path, tagger.tags, 0)
+            chances = [trellis.probability(a, path[a:b]) for a, b in zip(starts, ends, strict=True)]
+            spans = Spans(tokens[starts], tokens[ends - 1] + np.int32(1), labels)
+            levels = [*partial.levels, Tagged(spans, np.array(chances, np.float32))]
+            return _Partial(partial.log_probability + log_probability, levels)
+
+        return (extended(*path) for path in trellis.paths())

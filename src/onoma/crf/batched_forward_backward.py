@@ -1,0 +1,272 @@
+"""Forward-backward on eight sequences at once, one in each lane of a vector.
+
+`lattice` is quick where a beam leaves few states alive. An exact gradient needs them all, and then
+the time goes to reading the transition matrix for each token. Here each factor that is read serves
+eight tokens, and illegal transitions are skipped. The recurrences are those of `lattice`.
+
+A *column* holds one step of eight sequences, as (tags, lanes), with the tags reordered so that
+those with few legal predecessors share blocks.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from onoma.runtime.arrays import Floats, Ints, bounds_of
+from onoma.runtime.kernel import helper, kernel
+from onoma.runtime.simd import (
+    LANES,
+    Lanes,
+    add,
+    divide,
+    exp,
+    larger,
+    load,
+    multiply,
+    multiply_add,
+    padded,
+    spread,
+    store,
+    subtract,
+    total,
+    where_positive,
+    zeros,
+)
+
+_BLOCK = 8
+"""Tags whose sums are made together, which keeps the processor's multipliers busy."""
+_LOWEST = np.float32(-1e30)
+
+
+class _Links(NamedTuple):
+    """Block b of tags hears from `sources[bounds[b]:bounds[b + 1]]`."""
+
+    bounds: Ints
+    sources: Ints
+    places: np.ndarray
+    """Shape (links, _BLOCK): where the factors lie in a flattened transition matrix."""
+
+    @classmethod
+    def of(cls, legal: np.ndarray, places: np.ndarray) -> "_Links":
+        shape = (-1, _BLOCK, len(legal))
+        linked = legal.reshape(shape).max(axis=1)
+        blocks, sources = linked.nonzero()
+        chosen = np.ascontiguousarray(places.reshape(shape)[blocks, :, sources])
+        return cls(bounds_of(linked.sum(axis=1)), sources.astype(np.int32), chosen)
+
+
+def fills_lanes(lengths: Ints) -> bool:
+    """Whether enough neighbouring sequences are about equally long for this way to pay."""
+    return bool(_in_groups(lengths).max(axis=1).sum() * LANES < 3 * lengths.sum())
+
+
+def expectations(
+    scores: Floats,
+    lengths: Ints,
+    factors: Floats,
+    opening: Floats,
+    closing: Floats,
+    floors: tuple[float, float],
+    flows: Floats,
+) -> float:
+    """As `lattice.expectations`, for a single transition matrix."""
+    ways_in = np.count_nonzero(factors, axis=1) + opening
+    order, width = np.argsort(-ways_in, kind="stable").astype(np.int32), len(factors)
+    places = order[:, None] * width + order
+    legal = factors.take(places) > 0
+    onward, back = _Links.of(legal, places), _Links.of(legal.T, places.T)
+    groups = _in_groups(lengths)
+    alpha, inflow = zeros((2, int(lengths.max()), width, LANES))
+    by_link = np.zeros(onward.places.shape, np.float32)
+    log_partition = _expect(
+        scores, bounds_of(groups.ravel()), groups.max(axis=1), groups.astype(np.float32).ravel(),
+        order, int(np.count_nonzero(ways_in)),
+        onward.bounds, onward.sources, factors.take(onward.places),
+        back.bounds, back.sources, factors.take(back.places),
+        opening[order], closing[order], *floors,
+        alpha, inflow, zeros((width, LANES)), np.empty(LANES), by_link,
+    )  # fmt: skip
+    flows.reshape(-1)[onward.places] += by_link
+    return log_partition
+
+
+def _in_groups(lengths: Ints) -> Ints:
+    groups = np.zeros(padded(len(lengths)), np.int32)
+    groups[: len(lengths)] = lengths
+    return groups.reshape(-1, LANES)
+
+
+@helper
+def _plus_products(sums: Lanes, common: Lanes, others: Lanes) -> Lanes:
+    """A block's sums are a tuple, so that they stay in registers."""
+    return (
+        multiply_add(others[0], common, sums[0]), multiply_add(others[1], common, sums[1]),
+        multiply_add(others[2], common, sums[2]), multiply_add(others[3], common, sums[3]),
+        multiply_add(others[4], common, sums[4]), multiply_add(others[5], common, sums[5]),
+        multiply_add(others[6], common, sums[6]), multiply_add(others[7], common, sums[7]),
+    )  # fmt: skip
+
+
+@helper
+def _multiply(
+    bounds: Ints, sources: Ints, factors: Floats, columns: Floats, t: int, product: Floats
+) -> None:
+    """The transition matrix times column t."""
+    origin, zero = t * columns.shape[1] * LANES, spread(0.0)
+    for block in range(len(bounds) - 1):
+        sums = (zero, zero, zero, zero, zero, zero, zero, zero)
+        for link in range(np.uint32(bounds[block]), np.uint32(bounds[block + 1])):
+            f = factors[link]
+            spreads = (
+                spread(f[0]), spread(f[1]), spread(f[2]), spread(f[3]),
+                spread(f[4]), spread(f[5]), spread(f[6]), spread(f[7]),
+            )  # fmt: skip
+            sums = _plus_products(sums, load(columns, origin + sources[link] * LANES), spreads)
+        for k in range(_BLOCK):
+            store(product, (block * _BLOCK + k) * LANES, sums[k])
+
+
+@helper
+def _add_flows(
+    bounds: Ints, sources: Ints, passed: Floats, alpha: Floats, steps: int, by_link: Floats
+) -> None:
+    """Add passed[t, to] alpha[t - 1, from] over all steps and lanes."""
+    column, zero = alpha.shape[1] * LANES, spread(0.0)
+    for block in range(len(bounds) - 1):
+        for link in range(np.uint32(bounds[block]), np.uint32(bounds[block + 1])):
+            sums = (zero, zero, zero, zero, zero, zero, zero, zero)
+            for t in range(1, steps):
+                at = t * column + block * _BLOCK * LANES
+                targets = (
+                    load(passed, at), load(passed, at + LANES),
+                    load(passed, at + 2 * LANES), load(passed, at + 3 * LANES),
+                    load(passed, at + 4 * LANES), load(passed, at + 5 * LANES),
+                    load(passed, at + 6 * LANES), load(passed, at + 7 * LANES),
+                )  # fmt: skip
+                before = load(alpha, (t - 1) * column + sources[link] * LANES)
+                sums = _plus_products(sums, before, targets)
+            for k in range(_BLOCK):
+                by_link[link, k] += total(sums[k])
+
+
+@helper
+def _advance(
+    t: int,
+    tag_count: int,
+    to_come: Lanes,
+    closing: Floats,
+    floor: float,
+    alpha: Floats,
+    inflow: Floats,
+    arriving: Floats,
+) -> None:
+    """Turn column t of `alpha` from scores into alpha, given what arrives from the step before.
+
+    Leaves each lane's top score and the sum of its masses in the first two rows of `arriving`.
+    """
+    first, tops = t * alpha.shape[1] * LANES, spread(_LOWEST)
+    for tag in range(tag_count):
+        place, allowed = tag * LANES, where_positive(to_come, spread(1.0), spread(closing[tag]))
+        flow = multiply(load(arriving, place), allowed)
+        reachable = where_positive(flow, load(alpha, first + place), spread(_LOWEST))
+        store(inflow, first + place, flow)
+        store(alpha, first + place, reachable)
+        tops = larger(tops, reachable)
+    masses = spread(0.0)
+    for place in range(first, first + tag_count * LANES, LANES):
+        mass = multiply(load(inflow, place), exp(subtract(load(alpha, place), tops)))
+        store(alpha, place, mass)
+        masses = add(masses, mass)
+    scale = divide(spread(1.0), masses)
+    for place in range(first, first + tag_count * LANES, LANES):
+        value = multiply(load(alpha, place), scale)
+        store(alpha, place, where_positive(subtract(value, spread(floor)), value, spread(0.0)))
+    store(arriving, 0, tops)
+    store(arriving, LANES, masses)
+
+
+@helper
+def _retreat(
+    t: int,
+    tag_count: int,
+    to_come: Lanes,
+    floor: float,
+    alpha: Floats,
+    inflow: Floats,
+    returned: Floats,
+) -> None:
+    """Turn what returns from step t + 1 into marginals, and `inflow` into what is passed back."""
+    first, zero, one, masses = t * alpha.shape[1] * LANES, spread(0.0), spread(1.0), spread(0.0)
+    for place in range(0, tag_count * LANES, LANES):
+        share = where_positive(to_come, load(returned, place), one)
+        mass = multiply(share, load(alpha, first + place))
+        store(returned, place, mass)
+        masses = add(masses, mass)
+    scale = where_positive(add(to_come, one), divide(one, masses), zero)
+    for place in range(0, tag_count * LANES, LANES):
+        marginal = multiply(load(returned, place), scale)
+        excess = subtract(marginal, spread(floor))
+        passed = divide(marginal, load(inflow, first + place))
+        store(returned, place, where_positive(excess, marginal, zero))
+        store(inflow, first + place, where_positive(excess, passed, zero))
+
+
+@kernel
+def _expect(
+    scores: Floats,
+    rows: Ints,
+    steps: Ints,
+    lengths: Floats,
+    order: Ints,
+    tag_count: int,
+    onward_bounds: Ints,
+    onward_sources: Ints,
+    onward_factors: Floats,
+    back_bounds: Ints,
+    back_sources: Ints,
+    back_factors: Floats,
+    opening: Floats,
+    closing: Floats,
+    forward_floor: float,
+    backward_floor: float,
+    alpha: Floats,
+    inflow: Floats,
+    column: Floats,
+    scales: np.ndarray,
+    by_link: Floats,
+) -> float:
+    """A lane whose sequence has ended runs on, but passes nothing back."""
+    log_partition = 0.0
+    for group in range(len(steps)):
+        first = group * LANES
+        for lane in range(LANES):
+            scales[lane] = 1.0
+        for t in range(steps[group]):
+            if t:
+                _multiply(onward_bounds, onward_sources, onward_factors, alpha, t - 1, column)
+            for tag in range(0 if t else tag_count):
+                store(column, tag * LANES, spread(opening[tag]))
+            for lane in range(LANES):
+                own = scores[min(rows[first + lane] + t, len(scores) - 1)]
+                for tag in range(tag_count):
+                    alpha[t, tag, lane] = own[np.uint32(order[tag])]
+            to_come = subtract(load(lengths, first), spread(t + 1))
+            _advance(t, tag_count, to_come, closing, forward_floor, alpha, inflow, column)
+            for lane in range(LANES):
+                if t < lengths[first + lane]:
+                    log_partition += column[0, lane]
+                    scales[lane] *= column[1, lane]
+                    if t + 1 == lengths[first + lane] or not 1e-200 < scales[lane] < 1e200:
+                        log_partition, scales[lane] = log_partition + np.log(scales[lane]), 1.0
+        for t in range(steps[group] - 1, -1, -1):
+            if t + 1 < steps[group]:
+                _multiply(back_bounds, back_sources, back_factors, inflow, t + 1, column)
+            to_come = subtract(load(lengths, first), spread(t + 1))
+            _retreat(t, tag_count, to_come, backward_floor, alpha, inflow, column)
+            for lane in range(LANES):
+                if t < lengths[first + lane]:
+                    own = scores[rows[first + lane] + t]
+                    for tag in range(len(order)):
+                        own[np.uint32(order[tag])] = column[tag, lane] if tag < tag_count else 0
+        _add_flows(onward_bounds, onward_sources, inflow, alpha, steps[group], by_link)
+    return log_partition

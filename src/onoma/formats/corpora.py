@@ -1,0 +1,43 @@
+"""The ways in which a caller may give labelled data."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from onoma.document import UNKNOWN, Corpus, Document
+from onoma.errors import OnomaError
+from onoma.formats.reading import joined, read
+from onoma.runtime.paths import PathLike, several
+
+Labelled = PathLike | Iterable[PathLike | Document]
+"""A corpus file, several, or documents."""
+
+
+def corpus_of(labelled: Labelled) -> Corpus:
+    if isinstance(labelled, Corpus):
+        return labelled
+    sources = several(labelled)
+    return joined(Corpus([item]) if isinstance(item, Document) else read(item) for item in sources)
+
+
+def require_entities(documents: Iterable[Document], name: str) -> None:
+    if not labels_in(documents):
+        raise OnomaError(f"The {name} corpus has no entities. Is its last column the tags?")
+
+
+def labels_in(documents: Iterable[Document]) -> frozenset[str]:
+    return frozenset(e.label for document in documents for e in document.entities) - {UNKNOWN}
+
+
+def partially(documents: Sequence[Document]) -> list[Document]:
+    """The documents, saying that only the labels that occur among them were annotated."""
+    labels = labels_in(documents)
+    return [d if d.annotated is not None else replace(d, annotated=labels) for d in documents]
+
+
+def partial_corpus_of(labelled: Labelled) -> list[Document]:
+    """Each file annotates only the labels that occur in it, and so do the documents together."""
+    sources = several(labelled)
+    corpora = [read(source) for source in sources if not isinstance(source, Document)]
+    corpora.append(Corpus(source for source in sources if isinstance(source, Document)))
+    return [document for corpus in corpora for document in partially(corpus)]

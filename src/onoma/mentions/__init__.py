@@ -1,0 +1,1 @@
+"""Mentions of names: their labels, their inflected forms, and grouping those that corefer."""

@@ -1,0 +1,20 @@
+"""The coarse labels PER, LOC and ORG, and the labels of known corpora that map to them."""
+
+HIDDEN = ""
+COARSE = {
+    "PER": ("per", "person", "pers", "persname", "nam_liv_person"),
+    "LOC": (
+        *("loc", "location", "gpe", "place", "geogname", "placename", "road"),
+        *(f"placename-{kind}" for kind in ("bloc", "country", "district", "region", "settlement")),
+    ),
+    "ORG": ("org", "organisation", "organization", "orgname", "corporation"),
+}
+"""The labels, in lower case, for proper names of each kind. Derived words' labels are not here."""
+_COARSE_PREFIXES = {"nam_loc": "LOC", "nam_org": "ORG", "location-": "LOC", "organization-": "ORG"}
+
+
+def coarse_label(label: str) -> str:
+    name = label.lower()
+    by_name = (coarse for coarse, names in COARSE.items() if name in names)
+    by_prefix = (coarse for prefix, coarse in _COARSE_PREFIXES.items() if name.startswith(prefix))
+    return next(by_name, next(by_prefix, HIDDEN))

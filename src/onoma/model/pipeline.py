@@ -1,0 +1,151 @@
+"""What a model consists of, which is exactly what its file holds."""
+
+from collections.abc import Collection
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any, BinaryIO, Generic, TypeVar
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from onoma.annotators.base import Annotator
+from onoma.annotators.chunkers import CRF, Chunker
+from onoma.annotators.kinds import KINDS, annotator_class
+from onoma.annotators.overrides import Override
+from onoma.errors import OnomaError, choices
+from onoma.features import attributes
+from onoma.features.attributes import PARENT_ATTRIBUTES
+from onoma.features.batch import Batch
+from onoma.features.variants import by_variant
+from onoma.model.calibration import Curve, calibrated
+from onoma.model.chunking import NOTHING, Chunking, overridden
+from onoma.model.nesting import EntityArrays, Level, Parents, Steer, find_nested
+from onoma.model.selection import Selection
+from onoma.runtime import container
+from onoma.runtime.arrays import Ints, require
+from onoma.tagger.neural import vector_size
+from onoma.text.language import Language
+
+Kind = TypeVar("Kind", bound=Annotator)
+
+
+class Highlight(Struct, frozen=True):
+    """A feature that speaks strongly for a label, spelled out."""
+
+    label: str
+    depth: int
+    position: str
+    """B, I, L or U: the tag that it favours most."""
+    name: str
+    weight: float
+
+
+class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
+    labels: list[str]
+    language: Language
+    columns: list[str]
+    """The extra columns that the input must have."""
+    annotators: list[Kind]
+    levels: list[Level]
+    recipe: dict[str, Any]
+    card: dict[str, Any]
+    chunkers: list[Chunker] = []
+    overrides: list[Override] = []
+    curves: list[Curve] = []
+    """Calibrate the confidences, by depth."""
+    selection: Selection = Selection()
+    highlights: list[Highlight] = []
+
+    def __post_init__(self) -> None:
+        require(self.levels or self.chunkers, "levels")
+        require(all(self.labels), "labels")
+        matched = {name for annotator in self.annotators for name in annotator.spans()}
+        require(all(matched.issuperset(chunker.sources) for chunker in self.chunkers), "chunkers")
+        limits = self.annotators, len(self.labels)
+        require(all(rules.fits(*limits) for rules in self.overrides), "rules")
+        require(np.isfinite(self.curves).all() and len(self._shown), "confidences")
+        known, forms = set(self.columns), list[str]()
+        for place, annotator in enumerate(self.annotators):
+            unknown = set(annotator.reads()) - known
+            require(all(attributes.is_built_in(name, forms) for name in unknown), "attributes")
+            require(annotator.can_follow(self.annotators[:place]), "order of annotators")
+            known.update(annotator.attributes())
+            forms += annotator.forms()
+        sizes = {name: size for a in self.annotators for name, size in a.vectors().items()}
+        for level in self.levels:
+            if neural := level.tagger.neural:
+                require(sizes.keys() >= set(neural.vectors), "vectors")
+                size = vector_size([sizes[name] for name in neural.vectors])
+                require(len(neural.layers.from_vectors) == size, "vectors")
+            require(len(level.hosts) == len(self.labels), "labels")
+            require(0 <= level.labels.min() <= level.labels.max() < len(self.labels), "labels")
+            unknown = level.tagger.attributes() - known
+            require(all(attributes.is_built_in(name, forms) for name in unknown), "attributes")
+            known.update(PARENT_ATTRIBUTES)
+
+    @cached_property
+    def _parents(self) -> Parents:
+        return Parents(self.labels)
+
+    @cached_property
+    def _chunking(self) -> Chunking:
+        return Chunking(self.chunkers, self.labels)
+
+    @cached_property
+    def _shown(self) -> Ints:
+        return self.selection.numbers(self.labels)
+
+    @cached_property
+    def _read_by_variant(self) -> list[str]:
+        """What the templates read, unless a network needs the words themselves."""
+        if any(level.tagger.neural for level in self.levels):
+            return []
+        names = {name for level in self.levels for name in level.tagger.attributes()}
+        return sorted(names.difference(PARENT_ATTRIBUTES))
+
+    def shown_labels(self) -> list[str]:
+        return [self.labels[n] for n in dict.fromkeys(self._shown.tolist()) if n >= 0]
+
+    def annotate(self, batch: Batch) -> None:
+        for annotator in self.annotators:
+            annotator.annotate(batch)
+
+    def find(self, batch: Batch, sentences: Ints, steer: Steer | None = None) -> EntityArrays:
+        """The entities in these sentences of an annotated batch."""
+        levels, names = self.levels, self._read_by_variant
+        read = by_variant(batch, names) if names and not steer else batch
+        found = find_nested(levels, self._parents, read, sentences, steer) if levels else NOTHING
+        found = calibrated(found, self.curves) if self.curves and len(found.starts) else found
+        found = self._chunking.joined(found, batch, sentences) if self.chunkers else found
+        found = self.selection.apply(found, self._shown)
+        return overridden(found, self.overrides, batch, sentences)
+
+    def only(self, names: Collection[str]) -> "Pipeline[Kind]":
+        """With no finders but these: "crf", or chunkers by their names."""
+        known = [*([CRF] if self.levels else []), *(chunker.name for chunker in self.chunkers)]
+        for name in names or [""]:
+            if name not in known:
+                raise OnomaError(f'The model has no part "{name}". {choices(name, known)}')
+        chunkers = [chunker for chunker in self.chunkers if chunker.name in names]
+        return replace(self, levels=self.levels if CRF in names else [], chunkers=chunkers)
+
+
+class _Tag(Struct):
+    kind: str
+
+
+class _Tags(Struct):
+    annotators: list[_Tag]
+
+
+def read_pipeline(stream: BinaryIO, name: str) -> Pipeline[Annotator]:
+    data = container.read(stream, name)
+    with container.validating(name):
+        kinds = {tag.kind for tag in container.decode(data, _Tags).annotators}
+        if unknown := kinds - KINDS.keys():
+            raise OnomaError(
+                f"{name} is from a newer Onoma: it has a {min(unknown)!r} annotator. Upgrade Onoma."
+            )
+        union = reduce(or_, map(annotator_class, kinds)) if kinds else Annotator
+        return container.decode(data, Pipeline[union])  # type: ignore[valid-type]

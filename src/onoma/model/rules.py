@@ -1,0 +1,147 @@
+"""Adding lists and grammars to a finished model, with no retraining."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from onoma.annotators.base import Annotator, BuildContext
+from onoma.annotators.grammar.compiler import compile_grammar
+from onoma.annotators.grammar.matcher import Grammar
+from onoma.annotators.lists.compiler import compile_lists
+from onoma.annotators.lists.sources import Source
+from onoma.annotators.overrides import ANY_LABEL, Override
+from onoma.errors import OnomaError, choices
+from onoma.languages import FOLDER
+from onoma.model.pipeline import Pipeline
+from onoma.runtime.paths import PathLike, several
+from onoma.scoring.tags import is_type
+
+Names = PathLike | Iterable[str]
+"""A file, as FILE or FILE:COLUMN, or the names themselves."""
+
+EVERY_LABEL = "*"
+SHIPPED = ("dates", "times", "money", "percentages")
+HEADINGS = {
+    *("name", "names", "term", "terms", "text", "entity", "pattern", "product", "products"),
+    *("product name", "namen", "bezeichnung", "produkt", "produktname", "nazwa", "ስም"),
+}
+
+
+def amended(
+    parts: Pipeline[Annotator],
+    always: Mapping[str, Names],
+    never: Mapping[str, Names] | Names,
+    grammars: PathLike | Iterable[PathLike],
+    lists: Mapping[str, Names],
+    ignore_case: bool,
+) -> Pipeline[Annotator]:
+    round = _Round(parts, "lower" if ignore_case else "word")
+    forced = {round.add_list(names, label): round.number(label) for label, names in always.items()}
+    if lists:
+        entries = {name: entries_of(names, name) for name, names in lists.items()}
+        round.added.append(compile_lists(entries, round.context(), match=round.match))
+    for grammar in several(grammars):
+        forced |= round.add_grammar(grammar)
+    never = never if isinstance(never, Mapping) else {EVERY_LABEL: never}
+    blocked = {round.add_list(names, label): round.known(label) for label, names in never.items()}
+    padding = 0, len(round.labels) - len(parts.labels)
+    return replace(
+        parts,
+        labels=round.labels,
+        annotators=[*parts.annotators, *round.added],
+        levels=[replace(level, hosts=np.pad(level.hosts, padding)) for level in parts.levels],
+        overrides=[*parts.overrides, Override(forced, blocked)],
+    )
+
+
+def entries_of(names: Names, label: str, encoding: str | None = None) -> Iterable[str]:
+    """A first row such as `Name` is taken for a header, and left out."""
+    if not isinstance(names, str | os.PathLike):
+        return map(str.strip, names)
+    path, column = _file_and_column(names)
+    source = Source(column=column, encoding=encoding)
+    return _file_entries(path, source, {*HEADINGS, label.casefold(), path.stem.casefold()})
+
+
+def _file_and_column(given: PathLike) -> tuple[Path, str | None]:
+    file, _, column = os.fspath(given).rpartition(":")
+    if file and not Path(given).exists() and Path(file).exists():
+        return Path(file), column
+    return Path(given), None
+
+
+def _file_entries(path: Path, source: Source, headings: set[str]) -> Iterator[str]:
+    try:
+        named = source.column and not str(source.column).isdecimal()
+        yield from source.read(path, () if named else headings)
+    except OnomaError as error:
+        raise OnomaError(str(error).replace("with `column`", f"as {path}:COLUMN")) from None
+
+
+class _Round:
+    """The annotators and labels that one call adds."""
+
+    def __init__(self, parts: Pipeline[Annotator], match: str) -> None:
+        self.parts, self.match = parts, match
+        self.labels = list(parts.labels)
+        self.added: list[Annotator] = []
+
+    def context(self) -> BuildContext:
+        """Without the grammars, whose rules' names a user's own should be free to have."""
+        others = [a for a in (*self.parts.annotators, *self.added) if not isinstance(a, Grammar)]
+        return BuildContext(self.parts.language, [Path()], others)
+
+    def number(self, label: str) -> int:
+        """That of the model's label in whichever case, or else a new one."""
+        if label == EVERY_LABEL or not is_type(label):
+            raise OnomaError(f'"{label}" cannot be a label. Use a word, such as PRODUCT.')
+        if label not in self.labels:
+            for number, known in enumerate(self.labels):
+                if known.casefold() == label.casefold():
+                    return number
+            self.labels.append(label)
+        return self.labels.index(label)
+
+    def known(self, label: str) -> int:
+        if label != EVERY_LABEL and label not in self.labels:
+            raise OnomaError(f'The model has no label "{label}". {choices(label, self.labels)}')
+        return ANY_LABEL if label == EVERY_LABEL else self.labels.index(label)
+
+    def add_list(self, names: Names, label: str) -> str:
+        lists = {self._source(): entries_of(names, label)}
+        self.added.append(compile_lists(lists, self.context(), match=self.match))
+        return next(iter(lists))
+
+    def add_grammar(self, given: PathLike) -> dict[str, int]:
+        """Each public rule's name is its label, unless the grammar is given as LABEL=GRAMMAR."""
+        label, name = "", os.fspath(given)
+        if isinstance(given, str) and "=" in given and not Path(given).exists():
+            label, _, name = given.partition("=")
+        if name in SHIPPED:
+            grammar = compile_grammar(self._shipped(name), BuildContext(self.parts.language))
+        elif Path(name).is_file():
+            grammar = compile_grammar(Path(name), self.context())
+        else:
+            raise OnomaError(
+                f'"{name}" is no file and no shipped grammar. {choices(name, SHIPPED)}'
+            )
+        labels = [label or rule for rule in grammar.names]
+        sources = [f"{self._source()}_{rule}" for rule in grammar.names]
+        self.added.append(replace(grammar, names=sources))
+        return dict(zip(sources, map(self.number, labels), strict=True))
+
+    def _source(self) -> str:
+        """A name that no attribute of the model has, so that its features stay as they are."""
+        return f"override_{len(self.parts.annotators) + len(self.added)}"
+
+    def _shipped(self, name: str) -> Path:
+        paths = {path.parts[-3]: path for path in sorted(FOLDER.glob(f"*/grammars/{name}.grammar"))}
+        if (code := self.parts.language.code) not in paths:
+            raise OnomaError(
+                f"The {name} grammar ships for {', '.join(paths)}, and the model's language is "
+                f"{code or 'not set'}. Train with --language, or give a grammar of your own."
+            )
+        return paths[code]

@@ -1,0 +1,1 @@
+"""Training and scoring part-of-speech taggers."""

@@ -1,0 +1,48 @@
+"""Decoding in which some tokens' tags are given, so that the others adapt to them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from onoma.crf.lattice import ILLEGAL, tokens_of
+from onoma.runtime.arrays import Floats, Ints
+from onoma.runtime.simd import padded
+from onoma.scoring.schemes import TagSet
+from onoma.tagger.insight import stretch_of
+
+
+class Constraints:
+    """The tags that each token of a batch may have. Called as a tagger's hook."""
+
+    def __init__(self, tags: TagSet, tokens: int) -> None:
+        self._tags = tags
+        self._sets: dict[tuple[int, ...], int] = {(): 0}
+        """Numbers the sets of allowed tags. The empty one stands for all."""
+        self._choices = np.zeros(tokens, np.int32)
+        # Flags the gaps between tokens that no span may bridge.
+        self._edges = np.zeros(tokens + 1, np.int32)
+
+    def clear(self, start: int, end: int) -> None:
+        """No span may touch these tokens."""
+        self._choices[start:end] = self._number((0,))
+        self._edges[start : end + 1] = 1
+
+    def force(self, start: int, end: int, labels: Sequence[int]) -> None:
+        """These tokens are one span, with one of the tagger's labels. Overrules `clear`."""
+        stretches = np.array([stretch_of(self._tags, end - start, label) for label in labels])
+        self._choices[start:end] = [self._number(tuple(tags)) for tags in stretches.T.tolist()]
+        self._edges[start:end], self._edges[[start, end]] = 0, 1
+
+    def __call__(self, sequences: Ints, scores: Floats) -> None:
+        tokens, tags = tokens_of(sequences), self._tags
+        allowed = np.zeros((len(self._sets), padded(len(tags))), np.bool_)
+        for members, number in self._sets.items():
+            allowed[number, members or slice(None)] = True
+        allowed = allowed[self._choices[tokens]]
+        # The beam must not be left with only tags from which there is no way across an edge.
+        allowed[self._edges[tokens] > 0, : len(tags)] &= tags.at("OBU") > 0
+        allowed[self._edges[tokens + 1] > 0, : len(tags)] &= tags.closing() > 0
+        scores[~allowed] = ILLEGAL
+
+    def _number(self, members: tuple[int, ...]) -> int:
+        return self._sets.setdefault(members, len(self._sets))

@@ -1,0 +1,121 @@
+"""Each label's strongest features, spelled out from a text in which they occur.
+
+Models are shared, so what training stores must not quote the names in its corpus. A value is
+*common* if it occurs often outside entities, or is shared by names that begin differently, as
+an ending or a shape is and the inflected forms of one name are not.
+"""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from onoma.annotators.base import Annotator
+from onoma.document import Document
+from onoma.features.batch import Batch
+from onoma.features.templates import Template
+from onoma.model.attribute_values import Values
+from onoma.model.nesting import Parents
+from onoma.model.pipeline import Highlight, Pipeline
+from onoma.runtime.arrays import Ints, positions
+from onoma.tagger.insight import feature_columns, weights_around
+from onoma.tagger.tagger import Tagger
+from onoma.training.gold import Gold
+
+MOST = 10
+"""For each label."""
+COMMON = 5
+_BEGINNING = "lower_prefix4"
+_FEATURES_A_RUN = 1024
+_WEAK = 0.01
+
+
+class _Candidate(NamedTuple):
+    weight: float
+    tag: int
+    template: Template
+    token: int
+    distance: int
+    """From that token, which has the feature, to the one whose tag it favours."""
+
+
+def highlighted(
+    parts: Pipeline[Annotator], gold: Gold, documents: Sequence[Document], *, common: bool = True
+) -> Pipeline[Annotator]:
+    """A label's features are those of the depth at which it is most frequent in the gold."""
+    batch, values, found = gold.batch, Values(parts, gold.batch, documents), []
+    levels = gold.levels[: len(parts.levels)]
+    counts = np.array([np.bincount(s.labels, minlength=len(gold.labels)) for s in levels])
+    homes = dict(zip(gold.labels, counts.argmax(axis=0).tolist(), strict=True))
+    guard = _Guard(gold) if common else None
+    for depth, level in enumerate(parts.levels[: len(levels)]):
+        tagger, sequences = level.tagger, gold.sentences
+        labels = [n for n, name in enumerate(tagger.tags.labels) if homes.get(name, 0) == depth]
+        if depth:
+            every = np.ones(len(gold.labels), np.uint8)
+            sequences = Parents(gold.labels).enter(batch, levels[depth - 1], every)
+        candidates = list(_candidates(tagger, labels, batch, sequences, guard)) if labels else []
+        candidates.sort(key=attrgetter("weight"), reverse=True)
+        room, names = dict.fromkeys(tagger.tags.labels, MOST), tagger.tags.names()
+        for candidate in candidates:
+            position, _, label = names[candidate.tag].partition("-")
+            if room[label] and (name := _name(candidate, values)):
+                room[label] -= 1
+                found.append(Highlight(label, depth, position, name, round(candidate.weight, 2)))
+    return replace(parts, highlights=sorted(found, key=attrgetter("label")))
+
+
+class _Guard:
+    def __init__(self, gold: Gold) -> None:
+        batch, entities = gold.batch, gold.levels[0]
+        # Where the annotation has gaps, any word may be a name.
+        self._inside = gold.gaps.kinds >= 0 if gold.gaps else np.zeros(len(batch), np.bool_)
+        self._inside[positions(entities.starts, entities.ends)] = True
+        self._beginnings = batch.values(_BEGINNING).astype(np.uint32)
+
+    def common(self, template: Template, tokens: Ints, features: Ints) -> np.ndarray:
+        """Flags, by their numbers, the features all of whose values are common."""
+        size = int(features.max(initial=0)) + 1
+        flags = np.ones(size, np.bool_)
+        for offset in set(template.offsets):
+            read = (tokens + (offset - template.anchor)).clip(0, len(self._inside) - 1)
+            inside = self._inside[read]
+            pairs = features[inside].astype(np.int64) << 32 | self._beginnings[read[inside]]
+            pairs.sort()
+            names = np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] >> 32, minlength=size)
+            flags &= np.maximum(names, np.bincount(features[~inside], minlength=size)) >= COMMON
+        return flags
+
+
+def _candidates(
+    tagger: Tagger, labels: list[int], batch: Batch, sequences: Ints, guard: _Guard | None
+) -> Iterator[_Candidate]:
+    """Each template's strongest. A feature's strength is its largest weight for the label."""
+    tags = np.arange(1, len(tagger.tags)).reshape(len(tagger.tags.labels), -1)[labels]
+    examples = np.empty(len(tagger.features), np.int32)
+    for template, tokens, numbers in feature_columns(tagger, batch, sequences):
+        examples[numbers] = tokens
+        flags = guard.common(template, tokens, numbers) if guard else np.bincount(numbers)
+        if not len(features := np.flatnonzero(flags).astype(np.int32)):
+            continue
+        runs = np.array_split(features, -(-len(features) // _FEATURES_A_RUN))
+        by_tag = np.vstack([weights_around(tagger, run).max(axis=1) for run in runs]).T
+        for own in tags:
+            strengths = by_tag[own].max(axis=0)
+            strong = np.flatnonzero(strengths > _WEAK)
+            best = features[strong[(-strengths[strong]).argsort(kind="stable")[:MOST]]]
+            for feature, weights in zip(best, weights_around(tagger, best)[..., own], strict=True):
+                place, position = divmod(int(weights.argmax()), len(own))
+                distance, token = place - tagger.support.reach, int(examples[feature])
+                yield _Candidate(float(weights.max()), own[position], template, token, distance)
+
+
+def _name(candidate: _Candidate, values: Values) -> str | None:
+    template, parts = candidate.template, []
+    for attribute, offset in zip(template.attributes, template.offsets, strict=True):
+        if not (value := values.near(attribute, candidate.token, offset - template.anchor)):
+            return None
+        parts.append(f"{attribute}[{offset - template.anchor - candidate.distance}] = {value}")
+    return ", ".join(parts)

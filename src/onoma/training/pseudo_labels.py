@@ -1,0 +1,151 @@
+"""What a model can tell about the corpus that it is to be continued on."""
+
+import math
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from onoma.annotators.base import Annotator
+from onoma.document import Document, Entity
+from onoma.formats.alignment import aligned
+from onoma.formats.corpora import labels_in
+from onoma.formats.nesting import nested, ordered
+from onoma.mentions.coarse import COARSE, coarse_label
+from onoma.model.pipeline import Pipeline
+from onoma.model.recogniser import Model
+from onoma.model.selection import Selection
+from onoma.scoring.partial import known
+
+_LIKENESS = 0.3
+"""A new label is like an old one that the model gives to this share of its entities."""
+
+
+class PseudoLabels(NamedTuple):
+    """Documents, and what a model's taggers find in each, under their own labels."""
+
+    documents: list[Document]
+    found: list[list[Entity]]
+
+    @classmethod
+    def of(
+        cls, parts: Pipeline[Annotator], documents: Sequence[Document], threads: int
+    ) -> "PseudoLabels":
+        bare = Model(replace(parts, chunkers=[], overrides=[], selection=Selection()), threads)
+        documents = [aligned(document, parts.language) for document in documents]
+        return cls(documents, [tagged.entities for tagged in bare.pipe(documents)])
+
+    def likes(self, old_labels: Sequence[str]) -> dict[str, str]:
+        """The old label that each of the documents' labels is like, by name or else by evidence."""
+        totals: Counter[str] = Counter()
+        votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for document, found in zip(*self, strict=True):
+            totals.update(entity.label for entity in document.entities)
+            outermost = [entity for entity in found if not entity.depth]
+            for wanted, entity in _overlaps(document.entities, outermost):
+                votes[wanted.label][entity.label] += 1
+        kinds = {kind: old for old in reversed(old_labels) if (kind := coarse_label(old))}
+        likes = {label: kinds[kind] for label in totals if (kind := coarse_label(label)) in kinds}
+        for label, counts in votes.items():
+            [(like, count)] = counts.most_common(1)
+            if count >= _LIKENESS * totals[label] and label not in likes:
+                likes[label] = like
+        return likes
+
+    def novelty(self, likes: dict[str, str]) -> float:
+        """The share of entities that the model misses, taking a label's like for that label.
+
+        A label counts by the root of its number, so that a rare new one is not drowned.
+        """
+        totals: Counter[str] = Counter()
+        misses: Counter[str] = Counter()
+        for document, found in zip(*self, strict=True):
+            guesses = {(entity.start, entity.end, entity.label) for entity in found}
+            for e in known(document.entities):
+                totals[e.label] += 1
+                readings = ((e.start, e.end, label) for label in (e.label, likes.get(e.label)))
+                misses[e.label] += guesses.isdisjoint(readings)
+        roots = {label: math.sqrt(count) for label, count in totals.items()}
+        return sum(misses[label] / root for label, root in roots.items()) / sum(roots.values())
+
+    def replaces(self, old_labels: Collection[str]) -> bool:
+        """Whether the corpus has its own labels for two of persons, places and organisations.
+
+        A label shows that by its name, or by lying on most of what the model finds of a kind.
+        """
+        labels = labels_in(self.documents)
+        own = labels.difference(old_labels)
+        totals: Counter[str] = Counter()
+        covered: Counter[str] = Counter()
+        for document, found in zip(*self, strict=True):
+            outermost = [entity for entity in found if not entity.depth]
+            wanted = [entity for entity in document.entities if entity.label in own]
+            hit = {entity for _, entity in _overlaps(wanted, outermost)}
+            totals.update(coarse_label(entity.label) for entity in outermost)
+            covered.update(coarse_label(entity.label) for entity in hit)
+        kinds = {kind for kind, count in covered.items() if 2 * count > totals[kind]}
+        kinds = kinds.union(map(coarse_label, own)).difference(map(coarse_label, labels - own))
+        return len(kinds.intersection(COARSE, map(coarse_label, old_labels))) >= 2
+
+    def completed(self, old_labels: Collection[str], names: dict[str, str]) -> list[Document]:
+        """The documents, with the model's entities of the kinds that nobody annotated in them.
+
+        Those are the labels that the corpus lacks, and all that lie deeper than it nests.
+        `names` has the labels that the model shows under another name.
+        """
+        labels, deepest = labels_in(self.documents), depth_of(self.documents)
+        completed = []
+        for document, found in zip(*self, strict=True):
+            annotated = labels if document.annotated is None else document.annotated
+            entities = _merged(document.entities, found, names, annotated, deepest)
+            said = None if document.annotated is None else document.annotated.union(old_labels)
+            completed.append(replace(document, entities=entities, annotated=said))
+        return completed
+
+
+def depth_of(documents: Sequence[Document]) -> int:
+    """That of the deepest entity. Depths go by containment, whatever the entities say."""
+    placed = (nested(known(document.entities)) for document in documents)
+    return max((entity.depth for entities in placed for entity in entities), default=0)
+
+
+def _merged(
+    wanted: list[Entity],
+    found: list[Entity],
+    names: dict[str, str],
+    annotated: Collection[str],
+    deepest: int,
+) -> list[Entity]:
+    """The model is believed only where it also found every annotated entity that is in the way."""
+
+    def key(entity: Entity) -> tuple[int, int, str]:
+        return entity.start, entity.end, names.get(entity.label, entity.label)
+
+    def as_given(entity: Entity) -> tuple[int, int, str]:
+        return entity.start, entity.end, entity.label
+
+    truth, guesses = set(map(as_given, wanted)), set(map(key, found))
+    missed = [entity for entity in wanted if as_given(entity) not in guesses]
+    outermost = [entity for entity in found if not entity.depth]
+    doubted = {entity for _, entity in _overlaps(missed, outermost)}
+    kept: list[Entity] = []
+    trusted = -1  # the depth down to which the entities around the next one were kept
+    for entity in found:
+        if entity.depth > trusted + 1:
+            continue
+        is_open = key(entity)[2] not in annotated or entity.depth > deepest
+        is_kept = entity not in doubted and (key(entity) in truth or is_open)
+        trusted = entity.depth - (not is_kept)
+        kept += [entity] * is_kept
+    confirmed = set(map(key, kept))
+    return ordered([*kept, *(entity for entity in wanted if as_given(entity) not in confirmed)])
+
+
+def _overlaps(entities: list[Entity], apart: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
+    """The pairs that overlap. Those of the second list are in order, and overlap no other."""
+    starts, ends = [entity.start for entity in apart], [entity.end for entity in apart]
+    for entity in entities:
+        for other in apart[bisect_left(ends, entity.start + 1) : bisect_left(starts, entity.end)]:
+            yield entity, other

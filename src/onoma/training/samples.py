@@ -1,0 +1,67 @@
+"""One level of a corpus's gold, as its tagger learns from it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from onoma.crf.lattice import ILLEGAL
+from onoma.crf.objective import PartialLabels
+from onoma.features.batch import Spans
+from onoma.model.nesting import Parents
+from onoma.runtime.arrays import Ints, positions
+from onoma.runtime.simd import padded
+from onoma.scoring.schemes import TagSet
+from onoma.tagger.training import Sample
+from onoma.training.gold import Gaps, Gold
+
+_RARE = 0.02
+
+
+def labels_at(gold: Gold, depth: int) -> set[str]:
+    return {gold.labels[number] for number in np.unique(gold.levels[depth].labels)}
+
+
+def hosts_at(gold: Gold, depth: int) -> set[str]:
+    """The labels of the spans at this depth that hold another span."""
+    if depth + 1 >= len(gold.levels):
+        return set()
+    outer, inner = gold.levels[depth : depth + 2]
+    return {gold.labels[n] for n in np.unique(outer.labels[outer.ends.searchsorted(inner.ends)])}
+
+
+def single_token_leaf_labels(gold: Gold, depth: int) -> list[str]:
+    """The labels whose spans of one token are many, and hardly ever hold another span."""
+    outer, inner = gold.levels[depth : depth + 2]
+    alone, holds = outer.ends - outer.starts == 1, np.zeros(len(outer.ends), np.bool_)
+    holds[outer.ends.searchsorted(inner.ends)] = True
+    total, hosts = (
+        np.bincount(outer.labels, of, len(gold.labels)) for of in (alone, alone & holds)
+    )
+    return [gold.labels[n] for n in np.flatnonzero(hosts + 1 < total * _RARE)]
+
+
+def numbers_of(names: Sequence[str], labels: Sequence[str]) -> Ints:
+    """Each name's place among the labels, or -1."""
+    places = {label: number for number, label in enumerate(labels)}
+    return np.array([places.get(name, -1) for name in names], np.int32)
+
+
+def sample_of(gold: Gold, depth: int, tags: TagSet, hosts: set[str]) -> Sample:
+    """In the tagger's label numbers, inside the hosts of the level above."""
+    sequences, spans = gold.sentences, gold.levels[depth]
+    if depth:
+        flags = np.array([label in hosts for label in gold.labels], np.uint8)
+        sequences = Parents(gold.labels).enter(gold.batch, gold.levels[depth - 1], flags)
+    doubts = _doubts(gold.gaps, tags, spans) if gold.gaps else None
+    own = numbers_of(gold.labels, tags.labels)[spans.labels]
+    return Sample(gold.batch, sequences, spans._replace(labels=own), doubts)
+
+
+def _doubts(gaps: Gaps, tags: TagSet, spans: Spans) -> PartialLabels:
+    """Outside the spans, a token in a gap may have any label that was not annotated there."""
+    ruled_out = np.array([[*(name in kind for name in tags.labels), 0] for kind in gaps.annotated])
+    penalties = np.full((len(ruled_out), padded(len(tags))), ILLEGAL, np.float32)
+    penalties[:, : len(tags)] *= ruled_out[:, tags.labels_of(np.arange(len(tags), dtype=np.int32))]
+    sets = gaps.kinds.copy()
+    sets[positions(spans.starts, spans.ends)] = -1
+    return PartialLabels(sets, penalties)
