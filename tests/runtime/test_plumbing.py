@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onoma import OnomaError
-from onoma.runtime import files, simd
+from onoma.runtime import atomic, decoding, simd
 from onoma.runtime.arrays import bounds_of, positions
 from onoma.runtime.kernel import kernel
 from onoma.runtime.keys import KeyIndex, distinct, key_of
@@ -85,11 +85,11 @@ def test_a_failed_write_costs_nothing_and_a_good_one_keeps_mode_and_link(tmp_pat
     path.write_bytes(b"old")
     path.chmod(0o600)
     link.symlink_to(path)
-    with pytest.raises(KeyboardInterrupt), files.replacing(link) as stream:
+    with pytest.raises(KeyboardInterrupt), atomic.replacing(link) as stream:
         stream.write(b"half")
         raise KeyboardInterrupt
     assert path.read_bytes() == b"old"
-    with files.replacing(link) as stream:
+    with atomic.replacing(link) as stream:
         stream.write(b"new")
     assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", 0o600)
     assert link.is_symlink() and set(tmp_path.iterdir()) == {path, link}
@@ -97,9 +97,9 @@ def test_a_failed_write_costs_nothing_and_a_good_one_keeps_mode_and_link(tmp_pat
 
 def test_decoding_follows_the_mark_and_names_a_bad_line():
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
-        assert files.decode("Köln\r\n".encode(encoding), "f") == "Köln\r\n"
+        assert decoding.decode("Köln\r\n".encode(encoding), "f") == "Köln\r\n"
     with pytest.raises(OnomaError, match="f:2: not UTF-8"):
-        files.decode("a\nKöln".encode("latin-1"), "f")
+        decoding.decode("a\nKöln".encode("latin-1"), "f")
 
 
 def test_work_alongside_ends_when_the_main_work_fails():
