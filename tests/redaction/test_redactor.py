@@ -1,7 +1,10 @@
 """Redaction. The model finds just the names that a test lists, so the rest is the redactor's."""
 
+import multiprocessing
+import pickle
 import re
 import unicodedata
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 
 import pytest
@@ -13,20 +16,23 @@ import onoma
 from benchmarks import redaction
 from onoma import OnomaError, Redactor
 from onoma.languages import language as language_of
-from onoma.mentions.mention import Mention, widened
-from onoma.mentions.name_forms import Forms
+from onoma.mentions.mention import Mention
+from onoma.mentions.name_forms import NameForms
+from onoma.redaction.spans import widen_mentions
 
 WORDS = {"words": ["word[0]"]}
 
 
 @cache
-def blind(language):
+def model_finding_nothing(language):
     corpus = [marked("[PER ☃ ] x"), marked("x x x")] * 20
     return onoma.train(corpus, recipe=recipe(features=WORDS), language=language).tuned(recall=-20)
 
 
 def redactor(language, found, **options):
-    return Redactor(blind(language).with_rules(always=found), threshold=1, **options)
+    return Redactor(
+        model_finding_nothing(language).with_rules(always=found), threshold=1, **options
+    )
 
 
 def check(language, found, example, **options):
@@ -79,13 +85,13 @@ def test_any_polish_case_gives_away_the_others(forms):
 
 def test_polish_forms_against_morfeusz():
     morfeusz = pytest.importorskip("morfeusz2").Morfeusz()
-    forms = Forms(language_of("pl"))
+    forms = NameForms(language_of("pl"))
     names = """Adam Anna Barbara Dorota Jacek Jerzy Kazimierz Magda Maja Maria Michał Olga Robert
     Ryszard Tadeusz Zofia Kościuszko Mucha Niemiec Nowak Wróbel Zając Zawadzki Kwiecień Mazur"""
     for name in names.split():
         for form, _, tag, classes, _ in morfeusz.generate(name):
             if ":sg:" in tag and {"imię", "nazwisko"} & set(classes):
-                assert forms.of(form).is_like(forms.of(name)), form
+                assert forms.analyse(form).shares_stem(forms.analyse(name)), form
 
 
 @pytest.mark.parametrize("found", ["አበበ ኃይሌ", "የአበበ ኃይሌን"])
@@ -127,6 +133,31 @@ def test_pseudonyms_last_over_documents_and_findings_do_not():
     texts = ["Udo Roth", "Eva Roth", "", "Eva Roths Hut und Udo Roth", "Roth"]
     expected = ["[PER-1]", "[PER-2]", "", "[PER-2] Hut und [PER-1]", "Roth"]
     assert [result.text for result in replace.pipe(texts)] == expected
+
+
+def pickled_call(replace, text):
+    return pickle.loads(pickle.dumps(replace))(text)
+
+
+def spawned_call(replace, text):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(replace, text).result()
+
+
+@pytest.mark.parametrize("call", [pickled_call, spawned_call])
+def test_a_pickled_redactor_keeps_its_settings_and_its_pseudonyms(call):
+    """Kalo is a name in one sentence of ten, so it goes only by the threshold."""
+    counts = {"[PER Kalo ]": 10, "Kalo": 90, "[LOC Ulm ]": 50, "und": 200, "Hut": 200}
+    corpus = [marked(line) for line, count in counts.items() for _ in range(count)]
+    settings = recipe(features=WORDS, trainer={"algorithm": "lbfgs"})
+    model = onoma.train(corpus, recipe=settings, language="de")
+    options = {"types": ["PER"], "names": ["Udo Sommer", "Eva Roth"], "threshold": 0.05}
+    replace = Redactor(model, pseudonyms=True, **options)
+    assert replace("Udo Sommer und Eva Roth").text == "[PER-1] und [PER-2]"
+    text = "Eva Roths Hut\n\nKalo\n\nUlm\n\nUdo Sommer"
+    assert not model("Kalo").entities
+    assert call(replace, text).text == "[PER-2] Hut\n\n[PER-3]\n\nUlm\n\n[PER-1]"
+    assert replace(text).text == "[PER-2] Hut\n\n[PER-3]\n\nUlm\n\n[PER-1]"
 
 
 def test_a_rows_texts_share_their_names():
@@ -175,7 +206,7 @@ def test_lone_numbers_and_usual_values_are_not_guessed_at():
 
 
 def test_a_model_may_be_named_and_names_may_be_a_plain_list(tmp_path):
-    blind("de").save(path := tmp_path / "blind.onoma")
+    model_finding_nothing("de").save(path := tmp_path / "blind.onoma")
     assert Redactor(str(path), names=["Eva"], threshold=1)("Evas Hut").text == "[PER] Hut"
 
 
@@ -216,8 +247,8 @@ def test_all_that_the_model_finds_goes_and_nothing_else_changes(text, pseudonyms
 
 def test_the_default_leaks_less_than_the_plain_reading():
     gold = generated(300, seed=1)
-    plain, keen = (redaction.measure(Redactor(learned(), threshold=p), gold) for p in (1, None))
-    assert keen.readable < plain.readable
+    plain, default = (redaction.measure(Redactor(learned(), threshold=p), gold) for p in (1, None))
+    assert default.readable < plain.readable
 
 
 def test_the_measure_counts_a_name_of_which_any_part_is_left():
@@ -228,15 +259,17 @@ def test_the_measure_counts_a_name_of_which_any_part_is_left():
 
 
 def test_a_guess_widens_a_name_and_leaves_it_its_pseudonym():
-    text, forms = "Frau Eva und Udo Roth, Ada", Forms(language_of("de"))
+    text, forms = "Frau Eva und Udo Roth, Ada", NameForms(language_of("de"))
 
     def mentions(*names):
         places = ((text.index(name), name) for name in names)
-        return [Mention(at, at + len(name), "PER", forms.of_name(name)) for at, name in places]
+        return [Mention(at, at + len(name), "PER", forms.analyse_name(name)) for at, name in places]
 
-    found = widened(text, mentions("Eva", "Udo"), mentions("Frau Eva und Udo Roth", "Ada"))
+    found = widen_mentions(text, mentions("Eva", "Udo"), mentions("Frau Eva und Udo Roth", "Ada"))
     assert [text[start:end] for start, end, *_ in found] == ["Frau Eva und", "Udo Roth", "Ada"]
-    assert [mention.words for mention in found] == list(map(forms.of_name, ["Eva", "Udo", "Ada"]))
+    assert [mention.words for mention in found] == list(
+        map(forms.analyse_name, ["Eva", "Udo", "Ada"])
+    )
 
 
 def test_the_threshold_is_each_words_own_probability():

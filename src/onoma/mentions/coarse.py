@@ -1,6 +1,7 @@
 """The coarse labels PER, LOC and ORG, and the labels of known corpora that map to them."""
 
 HIDDEN = ""
+"""The new name of a label whose entities are left out of a model's results."""
 COARSE = {
     "PER": ("per", "person", "pers", "persname", "nam_liv_person"),
     "LOC": (
@@ -9,11 +10,13 @@ COARSE = {
     ),
     "ORG": ("org", "organisation", "organization", "orgname", "corporation"),
 }
-"""The labels, in lower case, for proper names of each kind. Derived words' labels are not here."""
+"""For each coarse label, the lower-cased labels of proper names that map to it. Labels of derived
+words, such as LOCderiv, map to none."""
 _COARSE_PREFIXES = {"nam_loc": "LOC", "nam_org": "ORG", "location-": "LOC", "organization-": "ORG"}
 
 
 def coarse_label(label: str) -> str:
+    """Return PER, LOC or ORG, or else `HIDDEN`."""
     name = label.lower()
     by_name = (coarse for coarse, names in COARSE.items() if name in names)
     by_prefix = (coarse for prefix, coarse in _COARSE_PREFIXES.items() if name.startswith(prefix))

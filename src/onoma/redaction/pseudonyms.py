@@ -2,19 +2,21 @@
 
 from collections import Counter
 
-from onoma.mentions.grouping import Name, Names
-from onoma.mentions.name_forms import Forms
+from onoma.mentions.grouping import Name, NameIndex
+from onoma.mentions.name_forms import NameForms
 
 
 class Pseudonyms:
-    """Numbers within each kind, in the order of first mention. They last over documents."""
+    """Numbers the names of each kind in the order of their first mention."""
 
-    def __init__(self, forms: Forms) -> None:
-        self._names, self._counts = Names(forms), Counter[str]()
+    def __init__(self, forms: NameForms) -> None:
+        self._index, self._counts = NameIndex(forms), Counter[str]()
+        self._pseudonyms: dict[Name, str] = {}
 
-    def of(self, own: Name) -> str:
-        name, is_new = self._names.enter(own.words, own.kind)
+    def assign(self, name: Name) -> str:
+        """Return the pseudonym that any form of the name has had before, or else a new one."""
+        known, is_new = self._index.find_or_add(name.words, name.kind)
         if is_new:
-            self._counts[name.kind] += 1
-            name.number = self._counts[name.kind]
-        return f"{name.kind}-{name.number}"
+            self._counts[known.kind] += 1
+            self._pseudonyms[known] = f"{known.kind}-{self._counts[known.kind]}"
+        return self._pseudonyms[known]
