@@ -11,7 +11,7 @@ import onoma
 from onoma.annotators.base import BuildContext
 from onoma.annotators.lists.spec import ListsSpec
 from onoma.experiments import Comparison, Study, compare, information_gain, reduce_windows
-from onoma.experiments.variants import placements
+from onoma.experiments.variants import expand_templates
 from onoma.languages import language
 from onoma.model.recipe import load_recipe
 from onoma.recipes.recipe import Recipe
@@ -111,7 +111,7 @@ class Paper:
         recipes = {f"All {len(ranked)}": self._improved}
         for threshold in THRESHOLDS:
             pruned = gains.pruned(threshold)
-            recipes[f"{len(placements(pruned))} that gain {threshold:.0e}"] = pruned
+            recipes[f"{len(expand_templates(pruned))} that gain {threshold:.0e}"] = pruned
         title = "Table 8: pruning by gain, on the"
         on_small, on_main = compare(self._selection, recipes), compare(self._main, recipes)
         _show(f"{title} selection sample", on_small, [61.66, 61.32, 61.20, 61.64])
@@ -150,7 +150,9 @@ class Paper:
 
     def final(self) -> None:
         names = ("polish-chunkers", "polish-crf1", "polish-crf2")
-        recipes = {"polish-improved": self._improved} | {n: self._sheltered(n) for n in names}
+        recipes = {"polish-improved": self._improved} | {
+            n: self._without_test_leakage(n) for n in names
+        }
         bare = self._study("bare-sample", self._sample, folds=10, metric="spans", resources=None)
         _show(
             "Table 14: final configurations",
@@ -219,13 +221,13 @@ class Paper:
         onoma.write(self._rest, path, format="liner2")
         return path
 
-    def _sheltered(self, name: str) -> Recipe:
+    def _without_test_leakage(self, name: str) -> Recipe:
         """A built-in recipe whose lists take no inflected form from the text that is scored."""
         return extended_from(load_recipe(name), self._unscored_text)
 
     @cached_property
     def _chunkers(self) -> Recipe:
-        return self._sheltered("polish-chunkers")
+        return self._without_test_leakage("polish-chunkers")
 
     @cached_property
     def _improved(self) -> Recipe:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from onoma.document import Document, Entity
+from onoma.document import Document, Entity, outermost
 from onoma.formats.nesting import nested
 
 FROM_NKJP = {
@@ -27,7 +27,7 @@ _POLAND = ("Polska", "Polski", "Polską")
 def five_types(document: Document) -> Document:
     """One of NKJP's documents, with first names, surnames, countries, cities and roads."""
     found = filter(None, (_mapped(entity, document) for entity in document.entities))
-    return replace(document, entities=[e for e in nested(found) if e.depth == 0])
+    return replace(document, entities=outermost(nested(found)))
 
 
 def _mapped(entity: Entity, document: Document) -> Entity | None:

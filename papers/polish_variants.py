@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from onoma.experiments.variants import placements, without
+from onoma.experiments.variants import drop_templates, expand_templates
 from onoma.recipes.recipe import Recipe
 
 TEMPLATES = {
@@ -37,9 +37,9 @@ LISTS = {
 def reduced(recipe: Recipe, steps: int) -> Recipe:
     """After so many of the paper's reductions."""
     reaches = dict(list(REDUCTIONS.items())[:steps])
-    single = (template for template in placements(recipe) if len(template.attributes) == 1)
+    single = (template for template in expand_templates(recipe) if len(template.attributes) == 1)
     cut = [t for t in single if abs(t.offsets[0]) > reaches.get(t.attributes[0], 2)]
-    return without(recipe, cut)
+    return drop_templates(recipe, cut)
 
 
 def with_setting(recipe: Recipe, kind: str, **keys: object) -> Recipe:

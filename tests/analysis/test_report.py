@@ -12,8 +12,9 @@ from msgspec.structs import replace
 
 import onoma
 from onoma import Document, Entity
-from onoma.analysis.report.analysis import NOTHING, OTHER_SPAN, Analysis
-from onoma.analysis.report.page import MOST_EXAMPLES
+from onoma.analysis.report.analysis import Analysis
+from onoma.analysis.report.page import MAX_EXAMPLES
+from onoma.analysis.report.statistics import NOTHING, OTHER_SPAN
 from onoma.formats.nesting import nested
 
 
@@ -132,6 +133,6 @@ def test_users_text_stays_text():
 def test_a_page_without_entities_and_one_with_too_many_errors():
     empty = [marked("Nothing here")]
     assert "None." in Page(Analysis.of(empty, empty).html()).text
-    names = [f"Name{number}" for number in range(MOST_EXAMPLES + 7)]
+    names = [f"Name{number}" for number in range(MAX_EXAMPLES + 7)]
     gold, predicted = marked(*(f"[PER {name} ]" for name in names)), marked(*names)
     assert "7 more are not shown" in Page(Analysis.of([gold], [predicted]).html()).text

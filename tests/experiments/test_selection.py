@@ -10,7 +10,7 @@ from sklearn.metrics import mutual_info_score
 import onoma
 from onoma import OnomaError
 from onoma.experiments import Study, as_toml, information_gain, reduce_windows
-from onoma.experiments.variants import without
+from onoma.experiments.variants import drop_templates
 from onoma.features.templates import Template
 from onoma.model.recipe import load_recipe
 from onoma.training.trainer import Trainer
@@ -66,7 +66,7 @@ def test_pruning_keeps_the_templates_that_reach_the_threshold():
 def test_a_range_with_a_gap_becomes_two():
     whole = recipe(features={"a": ["word[-2..2]", "shape[-1..0]/word[0..1]"]})
     dropped = list(map(Template.parse, ["word[-1]", "shape[0]/word[1]"]))
-    assert without(whole, dropped).settings.features == {
+    assert drop_templates(whole, dropped).settings.features == {
         "a": ["word[-2]", "word[0..2]", "shape[-1]/word[0]"]
     }
 
@@ -184,7 +184,7 @@ def test_a_recipe_written_to_another_folder_still_finds_its_lists(tmp_path):
         '[features]\na = ["word[0]"]\nb = ["town[0]"]\nc = ["shape[0]"]\n'
         '[[annotator]]\nkind = "lists"\nlists = { town = "towns.txt" }\n'
     )
-    pruned = without(load_recipe(tmp_path / "first.toml"), [Template.parse("shape[0]")])
+    pruned = drop_templates(load_recipe(tmp_path / "first.toml"), [Template.parse("shape[0]")])
     (tmp_path / "out").mkdir()
     (tmp_path / "out/second.toml").write_text(as_toml(pruned, tmp_path / "out"))
     assert onoma.train(generated(20), recipe=tmp_path / "out/second.toml").recipe == pruned.table

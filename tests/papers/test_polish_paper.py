@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 import onoma
 from onoma.experiments import Study, compare
-from onoma.experiments.variants import placements
+from onoma.experiments.variants import expand_templates
 from onoma.model.recipe import load_recipe
 from papers import polish
 from papers.polish_corpora import FROM_KPWR, five_types, portions
@@ -56,7 +56,7 @@ def test_the_final_recipes_have_the_papers_reductions_and_template(name, steps, 
     start = load_recipe("polish-improved").changed(
         features={"new": [TEMPLATES["Person#1"]], **more}
     )
-    assert set(placements(load_recipe(name))) == set(placements(reduced(start, steps)))
+    assert set(expand_templates(load_recipe(name))) == set(expand_templates(reduced(start, steps)))
 
 
 @pytest.fixture(scope="module")

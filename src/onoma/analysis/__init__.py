@@ -1,1 +1,1 @@
-"""What users do with a model besides tagging: check, explain, redact and report."""
+"""Analysing models and corpora: checks, explanations, error reports and active learning."""

@@ -33,30 +33,33 @@ class Inspection(Struct):
         about = {"labels": self.labels, "language": self.language, "columns": self.columns}
         lines = ["Card", *_outline({k: v for k, v in about.items() if v} | self.card, "  ")]
         lines += ["", "Recipe", *_outline(self.recipe, "  ")]
-        for (label, depth), own in groupby(self.features, attrgetter("label", "depth")):
+        for (label, depth), features in groupby(self.features, attrgetter("label", "depth")):
             lines += ["", f"Strongest features of {label}" + f", at depth {depth}" * bool(depth)]
-            lines += [f"  {f.weight:+6.2f}  {f.position}  {f.name}" for f in own]
+            lines += [f"  {f.weight:+6.2f}  {f.position}  {f.name}" for f in features]
         return "\n".join(lines)
 
 
 def inspect(model: Model, texts: Iterable[Item] | None = None) -> Inspection:
-    """With `texts`, the features are the strongest of those that occur there, names included."""
+    """Describe a model.
+
+    With `texts`, the features are the strongest of those that occur there, names included.
+    """
     parts, features = model.parts, model.parts.highlights
     if texts is not None and parts.levels:
-        bare = Model(replace(parts, selection=Selection(), overrides=[], chunkers=[]))
-        documents: list[Document] = list(bare.pipe(texts))
+        unfiltered = Model(replace(parts, selection=Selection(), overrides=[], chunkers=[]))
+        documents: list[Document] = list(unfiltered.pipe(texts))
         gold = Gold.of(documents, parts.language, parts.columns)
         features = []
         if len(gold.batch):
             parts.annotate(gold.batch)
             features = highlighted(parts, gold, documents, common=False).highlights
-    shown = [f for f in features if parts.levels and parts.selection.names.get(f.label, f.label)]
+    visible = [f for f in features if parts.levels and parts.selection.names.get(f.label, f.label)]
     language = parts.language.code or None
-    return Inspection(model.card, model.labels, language, parts.columns, model.recipe, shown)
+    return Inspection(model.card, model.labels, language, parts.columns, model.recipe, visible)
 
 
 def _outline(table: Mapping[Any, Any], indent: str) -> Iterator[str]:
-    """Tables of tables are indented, and all else is wrapped beside its key."""
+    """Yield the lines of a nested table. Inner tables are indented, and long values wrapped."""
     for key, value in table.items():
         if isinstance(value, dict) and not all(isinstance(v, int | float) for v in value.values()):
             yield f"{indent}{key}:"
@@ -67,12 +70,12 @@ def _outline(table: Mapping[Any, Any], indent: str) -> Iterator[str]:
         elif isinstance(value, list) and any(" " in str(item) for item in value):
             yield f"{indent}{key}:"
             for item in value:
-                yield from _wrapped(f"- {_plain(item)}", indent + "  ")
+                yield from _wrap(f"- {_format_value(item)}", indent + "  ")
         else:
-            yield from _wrapped(f"{key}: {_plain(value)}", indent)
+            yield from _wrap(f"{key}: {_format_value(value)}", indent)
 
 
-def _wrapped(text: str, indent: str) -> list[str]:
+def _wrap(text: str, indent: str) -> list[str]:
     return textwrap.wrap(
         text,
         _WIDTH,
@@ -83,9 +86,9 @@ def _wrapped(text: str, indent: str) -> list[str]:
     )
 
 
-def _plain(value: Any) -> str:
+def _format_value(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key} {_plain(item)}" for key, item in value.items())
+        return ", ".join(f"{key} {_format_value(item)}" for key, item in value.items())
     if isinstance(value, list):
-        return ", ".join(map(_plain, value))
+        return ", ".join(map(_format_value, value))
     return json.encode(value).decode() if isinstance(value, bool) else str(value)

@@ -1,4 +1,4 @@
-"""Pictures of results. matplotlib is an extra, and is imported only to draw."""
+"""Charts of results. matplotlib is an extra, and is imported only to draw."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,12 +16,15 @@ if TYPE_CHECKING:
 
 FORMATS = ("png", "svg", "pdf")
 _BLUE, _GREY, _RED = "#1f6fb4", "#808080", "#c8402f"
-_TALLEST = 200
-"""Inches. A picture may have 65,536 pixels a side."""
+_MAX_HEIGHT = 200
+"""In inches. matplotlib allows at most 65,536 pixels a side."""
 
 
 def format_of(path: PathLike) -> str:
-    """Ask before any long work: it fails if the chart could not be drawn."""
+    """Return the format that a chart's name implies, or raise if it could not be drawn.
+
+    Call it before any long work, so that the work is not lost.
+    """
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise OnomaError(f"{path}: a chart's name ends in its format. {choices(kind, FORMATS)}")
@@ -30,11 +33,13 @@ def format_of(path: PathLike) -> str:
     return kind
 
 
-def differences(
+def plot_differences(
     baseline: str, rows: Mapping[str, tuple[float, float, float]], title: str
 ) -> "Figure":
-    """A difference with its interval a row: grey where the interval holds zero."""
-    figure, axes = _rows([baseline, *rows], title, "Difference in F1, with its 95% interval")
+    """Draw one difference with its interval in each row, in grey if the interval holds zero."""
+    figure, axes = _figure_with_rows(
+        [baseline, *rows], title, "Difference in F1, with its 95% interval"
+    )
     axes.axvline(0, color="black", linewidth=0.8)
     axes.plot(0, 0, "o", color="black")
     for row, (difference, low, high) in enumerate(rows.values(), 1):
@@ -44,9 +49,9 @@ def differences(
     return figure
 
 
-def spreads(rows: Mapping[str, tuple[float, Sequence[float]]], title: str) -> "Figure":
-    """A bar a row, with a dot for each fold."""
-    figure, axes = _rows(list(rows), title, "F1: pooled (bar) and in each fold (dots)")
+def plot_folds(rows: Mapping[str, tuple[float, Sequence[float]]], title: str) -> "Figure":
+    """Draw a bar for each row's pooled F1, with a dot for each fold."""
+    figure, axes = _figure_with_rows(list(rows), title, "F1: pooled (bar) and in each fold (dots)")
     for row, (pooled, folds) in enumerate(rows.values()):
         axes.barh(row, pooled, 0.6, color=_BLUE, alpha=0.4)
         axes.plot(folds, [row] * len(folds), ".", color="black", clip_on=False)
@@ -54,9 +59,9 @@ def spreads(rows: Mapping[str, tuple[float, Sequence[float]]], title: str) -> "F
     return figure
 
 
-def grid(rows: Mapping[str, Mapping[int, float]], title: str) -> "Figure":
-    """A number in a shaded cell for each row and offset."""
-    figure, axes = _rows(list(rows), title, "Offset of the first attribute")
+def plot_heatmap(rows: Mapping[str, Mapping[int, float]], title: str) -> "Figure":
+    """Draw a number in a shaded cell for each row and offset."""
+    figure, axes = _figure_with_rows(list(rows), title, "Offset of the first attribute")
     used = {offset for row in rows.values() for offset in row}
     offsets = range(min(used), max(used) + 1)
     cells = np.array([[row.get(offset, np.nan) for offset in offsets] for row in rows.values()])
@@ -70,10 +75,10 @@ def grid(rows: Mapping[str, Mapping[int, float]], title: str) -> "Figure":
     return figure
 
 
-def _rows(names: Sequence[str], title: str, measure: str) -> "tuple[Figure, Axes]":
+def _figure_with_rows(names: Sequence[str], title: str, measure: str) -> "tuple[Figure, Axes]":
     from matplotlib.figure import Figure
 
-    size = 6.5 + 0.08 * max(map(len, names)), min(1.4 + 0.3 * len(names), _TALLEST)
+    size = 6.5 + 0.08 * max(map(len, names)), min(1.4 + 0.3 * len(names), _MAX_HEIGHT)
     figure = Figure(size, dpi=130, layout="constrained")
     axes = figure.subplots()
     axes.set_yticks(range(len(names)), names, parse_math=False)

@@ -1,4 +1,4 @@
-"""Several systems on the same data, each set against the first."""
+"""Comparing several systems on the same data, each with the first."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from onoma.errors import OnomaError
 from onoma.experiments import charts
-from onoma.experiments.mapping import LabelMapping, Rules
+from onoma.experiments.mapping import LabelMapping, MappingRules
 from onoma.experiments.results import Result
-from onoma.experiments.scores import Fold, Method, Scores, figures
+from onoma.experiments.scores import Fold, Method, Scores, format_figures
 from onoma.experiments.splits import Split
-from onoma.experiments.study import Study, labelled
+from onoma.experiments.study import Study, read_labelled
 from onoma.formats.corpora import Labelled, labels_in
 from onoma.model.recogniser import Model
 from onoma.recipes.recipe import Recipe
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @dataclass
 class Comparison(Result):
     scores: dict[str, Scores]
-    """By name, all from one study. The first is the baseline."""
+    """Each system's scores by its name, all from one study. The first is the baseline."""
 
     def __post_init__(self) -> None:
         golds = {
@@ -44,7 +44,7 @@ class Comparison(Result):
 
     @cached_property
     def differences(self) -> dict[str, Difference]:
-        """Each later system's F1 less the baseline's."""
+        """Each later system's F1 minus the baseline's."""
         base = self.baseline
         counts = [scores.counts for scores in self.scores.values()]
         first, *others = resampled_f1(counts, list(base.report.weights.values()), base.method.seed)
@@ -64,7 +64,7 @@ class Comparison(Result):
     def figure(self) -> "Figure":
         first, *_ = labels = [f"{name}  ({s.f1:.2f})" for name, s in self.scores.items()]
         rows = dict(zip(labels[1:], (d[:3] for d in self.differences.values()), strict=True))
-        return charts.differences(first, rows, self.baseline.method.title)
+        return charts.plot_differences(first, rows, self.baseline.method.title)
 
     def __str__(self) -> str:
         rows = [["", "precision", "recall", "F1", "difference", "interval", "p"]]
@@ -72,7 +72,7 @@ class Comparison(Result):
             cells = ["", "", ""]
             if d := self.differences.get(name):
                 cells = [f"{d.value:+.2f}", f"{d.low:+.2f} to {d.high:+.2f}", f"{d.p:.3f}"]
-            rows.append([name, *figures(scores.report), *cells])
+            rows.append([name, *format_figures(scores.report), *cells])
         metric = self.baseline.report.metric
         return f"{table(rows)}\n\nMetric: {metric}. {self.baseline.method}"
 
@@ -80,7 +80,7 @@ class Comparison(Result):
 def compare(
     study: Study, recipes: Mapping[str, PathLike | Recipe] | Iterable[PathLike]
 ) -> Comparison:
-    """Recipes, by their own names or by those of a dict."""
+    """Compare recipes. They are named by their paths, or by the keys of a dict."""
     named = recipes if isinstance(recipes, Mapping) else {os.fspath(r): r for r in recipes}
     return Comparison(dict(study.score_each(named)))
 
@@ -89,23 +89,25 @@ def compare_models(
     models: Mapping[str, Model],
     gold: Labelled,
     *,
-    mapping: Rules | None = None,
+    mapping: MappingRules | None = None,
     metric: str | None = None,
     by: str | None = None,
     seed: int = 0,
 ) -> Comparison:
-    """Finished models, by name, on a corpus that none was trained on."""
+    """Compare trained models, given by name, on a corpus that none was trained on."""
     if not models:
         raise OnomaError("There are no models to compare.")
-    split = Split.whole(labelled(gold, "gold"), next(iter(models.values())).language, by)
+    split = Split.whole(read_labelled(gold, "gold"), next(iter(models.values())).language, by)
     method = Method(1, split.by, len(split.units), split.unit, seed)
-    names = None
+    label_mapping = None
     if mapping is not None:
-        names = LabelMapping.of(
+        label_mapping = LabelMapping.of(
             mapping, labels_in(split.units), *(m.labels for m in models.values())
         )
-    mapped = names.apply if names else list
-    wanted = mapped(split.units)
-    reports = (score(wanted, mapped(model.pipe(split.units)), metric) for model in models.values())
+    map_labels = label_mapping.apply if label_mapping else list
+    expected = map_labels(split.units)
+    reports = (
+        score(expected, map_labels(model.pipe(split.units)), metric) for model in models.values()
+    )
     scores = (Scores([Fold.of(report)], method) for report in reports)
     return Comparison(dict(zip(models, scores, strict=True)))

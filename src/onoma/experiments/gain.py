@@ -11,7 +11,7 @@ from onoma.experiments import charts
 from onoma.experiments.comparison import Comparison, compare
 from onoma.experiments.results import Result
 from onoma.experiments.study import Study
-from onoma.experiments.variants import placements, without
+from onoma.experiments.variants import drop_templates, expand_templates
 from onoma.features.templates import Template, TokenKeys
 from onoma.recipes.recipe import Recipe
 from onoma.runtime.arrays import Keys
@@ -24,20 +24,21 @@ from onoma.training.gold import Gold
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_ODD = key_of("tag") | np.uint64(1)
+_HASH_MULTIPLIER = key_of("tag") | np.uint64(1)
+"""It is odd, so that multiplying by it modulo 2**64 loses no information."""
 
 
 @dataclass
 class Gains(Result):
     recipe: Recipe
     entropy: float
-    """Of the tags, in bits: the most that a template can gain."""
+    """The entropy of the tags in bits, which is the most that a template can gain."""
     bits: dict[Template, float]
-    """Each template at each of its places, best first."""
+    """The gain of each template at each of its offsets, best first."""
     comparison: Comparison | None = None
-    """Of the recipe and its pruned forms, where thresholds were given."""
+    """Compares the recipe with its pruned forms, if thresholds were given."""
     threshold: float = 0.0
-    """Of those thresholds, the one that scored best."""
+    """The given threshold that scored best."""
 
     def pruned(self, threshold: float) -> Recipe:
         """The recipe without the templates that gain less than this."""
@@ -46,7 +47,7 @@ class Gains(Result):
                 f"No template gains {threshold:g} bits: the best has {most:.4g}. "
                 "Lower the threshold."
             )
-        return without(self.recipe, {t for t, bits in self.bits.items() if bits < threshold})
+        return drop_templates(self.recipe, {t for t, bits in self.bits.items() if bits < threshold})
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -62,7 +63,9 @@ class Gains(Result):
             parts = zip(template.attributes, template.offsets, strict=True)
             name = "/".join(f"{a}[{o - first:+}]" if o != first else a for a, o in parts)
             rows.setdefault(name, {})[first] = bits
-        return charts.grid(rows, f"Information gain in bits, of the tags' {self.entropy:.3g}")
+        return charts.plot_heatmap(
+            rows, f"Information gain in bits, of the tags' {self.entropy:.3g}"
+        )
 
     def __str__(self) -> str:
         rows = [["template", "gain"], *([str(t), f"{bits:.8f}"] for t, bits in self.bits.items())]
@@ -78,10 +81,10 @@ def information_gain(
     For each threshold, the study also scores the recipe without the templates below it.
     """
     recipe = study.recipe(recipe)
-    gold = study.bench(recipe).gold
-    tags = _tags(gold)
+    gold = study.annotate(recipe).gold
+    tags = _tag_keys(gold)
     entropy, bits = _entropy(tags), {}
-    for template in placements(recipe):
+    for template in expand_templates(recipe):
         values = TokenKeys(template).extract(gold.batch)
         bits[template] = max(entropy + _entropy(values) - _entropy(values + tags), 0.0)
     gains = Gains(recipe, entropy, dict(sorted(bits.items(), key=lambda item: -item[1])))
@@ -89,7 +92,7 @@ def information_gain(
     thresholds = sorted(set(thresholds))
     for threshold in thresholds:
         pruned = gains.pruned(threshold)
-        variants[f"{len(placements(pruned))} that gain {threshold} or more"] = pruned
+        variants[f"{len(expand_templates(pruned))} that gain {threshold} or more"] = pruned
     if len(variants) > 1:
         gains.comparison = compare(study, variants)
         _, *scores = (scores.f1 for scores in gains.comparison.scores.values())
@@ -97,11 +100,11 @@ def information_gain(
     return gains
 
 
-def _tags(gold: Gold) -> Keys:
-    """A key for each token's BIO tags at all depths together."""
+def _tag_keys(gold: Gold) -> Keys:
+    """Return one key for each token, which hashes its BIO tags at all depths."""
     tag_set, keys = TagSet("bio", tuple(gold.labels)), np.zeros(len(gold.batch), np.uint64)
     for spans in gold.levels:
-        keys = (keys + tag_set.encode(*spans, len(keys)).astype(np.uint64)) * _ODD
+        keys = (keys + tag_set.encode(*spans, len(keys)).astype(np.uint64)) * _HASH_MULTIPLIER
     return keys
 
 

@@ -1,4 +1,4 @@
-"""The folds that have been scored so far, kept so that an interrupted experiment can go on."""
+"""A checkpoint of the folds scored so far, from which an interrupted experiment can resume."""
 
 import os
 import sqlite3
@@ -14,30 +14,30 @@ from onoma.experiments.scores import Fold
 from onoma.runtime import container
 from onoma.runtime.paths import PathLike
 
-_DATA = "data"
+_DATA_KEY = "data"
 _PUT = "INSERT OR REPLACE INTO onoma_journal VALUES (?, ?)"
 
 
 def fingerprint(content: object) -> str:
-    """Of anything that a model file could hold."""
+    """Return a hash of anything that a model file could hold."""
     container.write(content, stream := BytesIO())
     return xxhash.xxh3_128_hexdigest(stream.getbuffer())
 
 
 class Journal:
-    """An SQLite file, which a process that is killed while it writes leaves whole."""
+    """It is an SQLite file, so that it stays intact if the process is killed while writing."""
 
     def __init__(self, path: PathLike, data: str) -> None:
-        """`data` is the fingerprint of all that a score depends on, but for the recipe."""
+        """`data` is the fingerprint of everything that a score depends on, except the recipe."""
         self._path = os.fspath(path)
-        with self._opened() as database:
+        with self._connect() as database:
             if not database.execute("SELECT name FROM sqlite_master").fetchall():
                 database.execute("CREATE TABLE onoma_journal (key TEXT PRIMARY KEY, value BLOB)")
             if not database.execute(
-                "SELECT 1 FROM onoma_journal WHERE key != ?", (_DATA,)
+                "SELECT 1 FROM onoma_journal WHERE key != ?", (_DATA_KEY,)
             ).fetchone():
-                database.execute(_PUT, (_DATA, data.encode()))
-        if self._value(_DATA) != data.encode():
+                database.execute(_PUT, (_DATA_KEY, data.encode()))
+        if self._value(_DATA_KEY) != data.encode():
             raise OnomaError(
                 f"The journal {path} was made with other data, folds, scoring or another release. "
                 "Repeat the first run's arguments, or delete it to start afresh."
@@ -51,16 +51,16 @@ class Journal:
 
     def put(self, key: str, fold: Fold) -> None:
         container.write(fold, stream := BytesIO())
-        with self._opened() as database:
+        with self._connect() as database:
             database.execute(_PUT, (key, zlib.compress(stream.getbuffer())))
 
     def _value(self, key: str) -> bytes | None:
-        with self._opened() as database:
+        with self._connect() as database:
             rows = database.execute("SELECT value FROM onoma_journal WHERE key = ?", (key,))
             return next((bytes(value) for (value,) in rows), None)
 
     @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
+    def _connect(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self._path)) as database, database:
                 yield database

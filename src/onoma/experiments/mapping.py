@@ -18,8 +18,8 @@ from onoma.runtime.decoding import read_text
 from onoma.runtime.paths import PathLike
 from onoma.scoring.metrics import Report, score
 
-Rules = Mapping[str, str] | PathLike
-"""From a label, or a pattern with `*`, to a label or to O: a dict, "a=b,c=d", or a TOML file."""
+MappingRules = Mapping[str, str] | PathLike
+"""Maps a label, or a pattern with `*`, to a label or O. A dict, "a=b,c=d" or a TOML file."""
 
 _DROPPED = ("O", "")
 
@@ -29,27 +29,32 @@ class LabelMapping(NamedTuple):
     """The name that each label is scored under. A label that is not here is not scored."""
 
     @classmethod
-    def of(cls, rules: Rules, gold: Collection[str], *models: Collection[str]) -> "LabelMapping":
-        """The rules rename both sides. Then their targets count, and the labels that all share."""
+    def of(
+        cls, rules: MappingRules, gold: Collection[str], *models: Collection[str]
+    ) -> "LabelMapping":
+        """Rename the labels of the gold and of the models alike.
+
+        The rules' targets are scored, and so are the labels that all sides share after renaming.
+        """
         table = read_rules(rules)
         labels = sorted({*gold, *(label for model in models for label in model)})
-        names = {label: _renamed(label, table) for label in labels}
-        known = sorted({names[label] for model in models for label in model} - {*_DROPPED})
+        names = {label: _rename(label, table) for label in labels}
+        predictable = sorted({names[label] for model in models for label in model} - {*_DROPPED})
         for pattern, target in table.items():
             if not any(_matches(label, pattern) for label in labels):
                 message = f'No label matches "{pattern}" of the mapping. {choices(pattern, labels)}'
                 warnings.warn(message, OnomaWarning, stacklevel=3)
-            elif target not in (*known, *_DROPPED):
+            elif target not in (*predictable, *_DROPPED):
                 raise OnomaError(
                     f'The mapping has {pattern}={target}, but the model finds no "{target}". '
-                    f"{choices(target, known)}"
+                    f"{choices(target, predictable)}"
                 )
         sides = [{names[label] for label in side} for side in (gold, *models)]
         scored = (set.intersection(*sides) | set(table.values())) - {*_DROPPED}
         if not scored & sides[0]:
             raise OnomaError(
                 f"The mapping leaves no gold entity to score. The gold has "
-                f"{', '.join(sorted(gold))}, and the model {', '.join(known)}."
+                f"{', '.join(sorted(gold))}, and the model {', '.join(predictable)}."
             )
         if unshared := [label for label in labels if names[label] not in (*scored, *_DROPPED)]:
             message = f"Not scored, as only one side has them: {', '.join(unshared)}."
@@ -57,7 +62,10 @@ class LabelMapping(NamedTuple):
         return cls({label: name for label, name in names.items() if name in scored})
 
     def apply(self, documents: Iterable[Document]) -> Corpus:
-        """New documents. An entity whose parent is dropped moves up, and equal ones merge."""
+        """Return relabelled copies.
+
+        An entity whose parent is dropped moves up, and entities that become equal merge.
+        """
         mapped, names = Corpus(), {**self.names, UNKNOWN: UNKNOWN}
         mapped.repairs = documents.repairs if isinstance(documents, Corpus) else 0
         for document in documents:
@@ -73,7 +81,7 @@ class LabelMapping(NamedTuple):
 
 
 def evaluate_mapped(
-    model: Model, gold: Labelled, mapping: Rules, *, metric: str | None = None
+    model: Model, gold: Labelled, mapping: MappingRules, *, metric: str | None = None
 ) -> Report:
     """`onoma.evaluate`, after renaming the labels of both sides."""
     documents = corpus_of(gold)
@@ -81,7 +89,7 @@ def evaluate_mapped(
     return score(names.apply(documents), names.apply(model.pipe(documents)), metric)
 
 
-def read_rules(rules: Rules) -> dict[str, str]:
+def read_rules(rules: MappingRules) -> dict[str, str]:
     if isinstance(rules, Mapping):
         return dict(rules)
     if isinstance(rules, str) and "=" in rules and not rules.endswith(".toml"):
@@ -104,8 +112,8 @@ def _matches(label: str, pattern: str) -> bool:
     return label == pattern or fnmatchcase(label, pattern)
 
 
-def _renamed(label: str, table: Mapping[str, str]) -> str:
-    """By its own rule, or else by the first pattern that fits. A target keeps its name."""
+def _rename(label: str, table: Mapping[str, str]) -> str:
+    """Apply the label's own rule, or else the first matching pattern. A target keeps its name."""
     if label in table or label in table.values():
         return table.get(label, label)
     return next((name for pattern, name in table.items() if _matches(label, pattern)), label)

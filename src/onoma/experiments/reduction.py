@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from onoma.experiments.comparison import Comparison
 from onoma.experiments.results import Result
 from onoma.experiments.study import Study
-from onoma.experiments.variants import placements, without
+from onoma.experiments.variants import drop_templates, expand_templates
 from onoma.features.templates import Template
 from onoma.recipes.recipe import Recipe
 from onoma.runtime.paths import PathLike
@@ -23,9 +23,9 @@ _LOG = logging.getLogger("onoma")
 @dataclass
 class Reduction(Result):
     recipes: list[Recipe]
-    """At the start, and after each step."""
+    """The recipe at the start, and after each step."""
     comparison: Comparison
-    """A row for each of them."""
+    """Has a row for each of those recipes."""
 
     @property
     def recipe(self) -> Recipe:
@@ -51,36 +51,39 @@ def reduce_windows(
     """
     recipes = [study.recipe(recipe)]
     latest = study.score(recipes[0])
-    path = {"0. start": latest}
+    history = {"0. start": latest}
     _LOG.info("Start: F1 %.2f", latest.f1)
     for step in count(1) if steps is None else range(1, steps + 1):
-        candidates = _narrower(recipes[-1])
+        candidates = _narrower_recipes(recipes[-1])
         scored = study.score_each(candidates, f"Step {step}, {len(candidates)} candidates")
         name, best = max(scored, key=lambda pair: pair[1].f1, default=("", latest))
         if best.f1 <= latest.f1:
             break
         recipes.append(candidates[name])
-        path[f"{step}. {name}"] = latest = best
+        history[f"{step}. {name}"] = latest = best
         _LOG.info("Step %d: %s, F1 %.2f", step, name, best.f1)
-    return Reduction(recipes, Comparison(path))
+    return Reduction(recipes, Comparison(history))
 
 
-def _narrower(recipe: Recipe) -> dict[str, Recipe]:
-    """A feature is all the templates over the same attributes. The deepest cut comes first."""
-    everything = placements(recipe)
+def _narrower_recipes(recipe: Recipe) -> dict[str, Recipe]:
+    """Return each recipe that deletes or narrows one feature, the largest reduction first.
+
+    A feature is all the templates over the same attributes.
+    """
+    all_templates = expand_templates(recipe)
     features = defaultdict(list)
-    for template in everything:
+    for template in all_templates:
         features["/".join(template.attributes)].append(template)
     candidates = {}
     for name, templates in features.items():
-        if len(templates) < len(everything):
-            candidates[f"delete {name}"] = without(recipe, templates)
-        for radius in sorted(set(map(_reach, templates)))[:-1]:
+        if len(templates) < len(all_templates):
+            candidates[f"delete {name}"] = drop_templates(recipe, templates)
+        for radius in sorted(set(map(_radius, templates)))[:-1]:
             window = f"{-radius}..{radius}" if radius else "0"
-            beyond = [template for template in templates if _reach(template) > radius]
-            candidates[f"{name} to {window}"] = without(recipe, beyond)
+            beyond = [template for template in templates if _radius(template) > radius]
+            candidates[f"{name} to {window}"] = drop_templates(recipe, beyond)
     return candidates
 
 
-def _reach(template: Template) -> int:
+def _radius(template: Template) -> int:
     return max(map(abs, template.offsets))

@@ -1,4 +1,4 @@
-"""What every experiment's result can do: be a table, JSON or a chart."""
+"""The base class of experiments' results, which can be shown as a table, JSON or a chart."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +25,7 @@ class Result:
         return msgspec.json.format(msgspec.json.encode(self.as_dict())).decode()
 
     def chart(self, path: PathLike) -> None:
-        """Write a picture, in the format that the name ends in."""
+        """Save the figure, in the format that the file's extension names."""
         kind = charts.format_of(path)
         with replacing(path) as stream:
             self.figure().savefig(stream, format=kind)

@@ -25,11 +25,11 @@ Name = TypeVar("Name", str, int)
 
 
 class Fold(Struct):
-    """A report whose counts per document are an array, since a search keeps many."""
+    """One fold's report. Its counts per unit are a compact array, since a search keeps many."""
 
     report: Report
     counts: np.ndarray
-    """(units, the headline's measures, TP FP FN)"""
+    """In the shape (units, the headline's measures, 3), for TP, FP and FN."""
 
     @classmethod
     def of(cls, report: Report) -> "Fold":
@@ -64,11 +64,11 @@ class Scores(Result):
 
     @cached_property
     def report(self) -> Report:
-        """Of all the folds' counts together."""
+        """The report of all the folds' counts, pooled."""
         reports = [fold.report for fold in self.folds]
         if len(reports) == 1:
             return reports[0]
-        measures = _pooled(report.measures for report in reports)
+        measures = _pool_counts(report.measures for report in reports)
         headline = {
             figure: sum(w * getattr(measures[n], figure) for n, w in reports[0].weights.items())
             for figure in ("precision", "recall", "f1")
@@ -77,8 +77,8 @@ class Scores(Result):
             reports[0],
             **headline,
             measures=measures,
-            types=dict(sorted(_pooled(report.types for report in reports).items())),
-            levels=dict(sorted(_pooled(report.levels for report in reports).items())),
+            types=dict(sorted(_pool_counts(report.types for report in reports).items())),
+            levels=dict(sorted(_pool_counts(report.levels for report in reports).items())),
             unscored=sum(report.unscored for report in reports),
             calibration_error=None,
         )
@@ -93,7 +93,7 @@ class Scores(Result):
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        """Of F1."""
+        """The 95% bootstrap interval of F1."""
         weights = list(self.report.weights.values())
         return interval(resampled_f1([self.counts], weights, self.method.seed)[0])
 
@@ -110,7 +110,7 @@ class Scores(Result):
         rows = {"all types": (self.f1, [report.f1 for report in reports])}
         for label, counts in self.report.types.items():
             rows[label] = counts.f1, [r.types[label].f1 for r in reports if label in r.types]
-        return charts.spreads(rows, self.method.title)
+        return charts.plot_folds(rows, self.method.title)
 
     def __repr__(self) -> str:
         return f"<Scores {self.report.metric}: F1 {self.f1:.2f}>"
@@ -120,17 +120,17 @@ class Scores(Result):
         if len(self.folds) == 1:
             return f"{text}\n{self.method}"
         rows = [["fold", "precision", "recall", "F1"]]
-        rows += ([str(n), *figures(fold.report)] for n, fold in enumerate(self.folds, 1))
+        rows += ([str(n), *format_figures(fold.report)] for n, fold in enumerate(self.folds, 1))
         deviation = stdev(fold.report.f1 for fold in self.folds)
         spread = f"Standard deviation of the folds' F1: {deviation:.2f}"
         return f"{table(rows)}\n\n{text}\n{spread}\n{self.method}"
 
 
-def figures(report: Report) -> Sequence[str]:
+def format_figures(report: Report) -> Sequence[str]:
     return [f"{figure:.2f}" for figure in (report.precision, report.recall, report.f1)]
 
 
-def _pooled(parts: Iterable[Mapping[Name, Counts]]) -> dict[Name, Counts]:
+def _pool_counts(parts: Iterable[Mapping[Name, Counts]]) -> dict[Name, Counts]:
     gathered = defaultdict(list)
     for part in parts:
         for name, counts in part.items():

@@ -1,4 +1,4 @@
-"""Dividing a corpus: into the units that are resampled, and those into folds."""
+"""Splitting a corpus into folds for cross-validation, and into units for the bootstrap."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -20,16 +20,18 @@ UNITS = ("document", "sentence")
 
 class Split(NamedTuple):
     units: list[Document]
+    """What the bootstrap resamples."""
     unit: str
-    """What one of `units` is, which a fold's parts need not be."""
+    """Whether each of `units` is a "document" or a "sentence"."""
     folds: Ints
     """The fold in which each unit is held out."""
     by: str
+    """Whether the folds were split by "document" or by "sentence". It may differ from `unit`."""
 
     @classmethod
     def whole(cls, documents: Sequence[Document], language: Language, by: str | None) -> "Split":
-        """All in one fold. Too few documents to resample are taken as their sentences."""
-        return cls._divided(documents, np.zeros(len(documents), np.int32), language, by)
+        """Put everything in one fold. Documents too few to resample are split into sentences."""
+        return cls._into_units(documents, np.zeros(len(documents), np.int32), language, by)
 
     @classmethod
     def folded(
@@ -40,8 +42,11 @@ class Split(NamedTuple):
         count: int,
         seed: int,
     ) -> "Split":
-        """Documents are dealt out at random. Sentences are cut into consecutive runs, because
-        neighbours tend to come from one article and to share its names."""
+        """Split a corpus into `count` folds.
+
+        Documents are assigned at random. Sentences are cut into consecutive runs, because
+        neighbours tend to come from one article and to share its names.
+        """
         if count < 2:
             raise OnomaError(f"Cross-validation needs at least 2 folds, not {count}.")
         if by is None:
@@ -62,17 +67,17 @@ class Split(NamedTuple):
         folds = folds[[numbers[document.text] for document in documents]]
         if by == "sentence":
             return cls(list(documents), by, folds, by)
-        return cls._divided(documents, folds, language, by)
+        return cls._into_units(documents, folds, language, by)
 
     @classmethod
-    def _divided(
+    def _into_units(
         cls, documents: Sequence[Document], folds: Ints, language: Language, by: str | None
     ) -> "Split":
         if by is not None and by not in UNITS:
             raise OnomaError(f'Cannot split by "{by}". {choices(by, UNITS)}')
         if by != "sentence" and len(documents) >= FEWEST_DOCUMENTS:
             return cls(list(documents), _unit_of(documents), folds, by or _unit_of(documents))
-        parts = [list(_sentences(document, language)) for document in documents]
+        parts = [list(_split_into_sentences(document, language)) for document in documents]
         units = [sentence for sentences in parts for sentence in sentences]
         return cls(units, "sentence", folds.repeat(list(map(len, parts))), by or "sentence")
 
@@ -83,8 +88,8 @@ def _unit_of(documents: Sequence[Document]) -> str:
     return "sentence" if single else "document"
 
 
-def _sentences(given: Document, language: Language) -> Iterator[Document]:
-    """Raw text stays raw, so that no tagger is shown the tokens that its entities imply."""
+def _split_into_sentences(given: Document, language: Language) -> Iterator[Document]:
+    """Raw text stays untokenised, so that its tokens cannot reveal the edges of its entities."""
     document = aligned(given, language)
     tokens = document.tokens
     assert tokens is not None

@@ -10,8 +10,7 @@ COARSE = {
     ),
     "ORG": ("org", "organisation", "organization", "orgname", "corporation"),
 }
-"""For each coarse label, the lower-cased labels of proper names that map to it. Labels of derived
-words, such as LOCderiv, map to none."""
+"""The lower-cased labels of proper names of each kind. Derived words' labels are not here."""
 _COARSE_PREFIXES = {"nam_loc": "LOC", "nam_org": "ORG", "location-": "LOC", "organization-": "ORG"}
 
 

@@ -8,10 +8,11 @@ from onoma.mentions.labels import is_person_like, kind_of
 from onoma.mentions.mention import Mention
 from onoma.mentions.name_forms import WORD, NameForms
 
-_ENGLISH_ORDINARY_WORDS = frozenset(
-    """from to cc bcc subject date sent title body author timestamp status type category address
-    phone email open closed done pending yes no true false""".split()  # noqa: SIM905
-)
+_ENGLISH_ORDINARY_WORDS = {
+    *("from", "to", "cc", "bcc", "subject", "date", "sent", "title", "body", "author"),
+    *("timestamp", "status", "type", "category", "address", "phone", "email"),
+    *("open", "closed", "done", "pending", "yes", "no", "true", "false"),
+}
 """Headings and values that forms, tables and mail have in any language."""
 _HEADING_OR_LONE_WORD = re.compile(r"(?m)^\w+(?::|\r?$)")
 _CONTEXT_CHARACTERS = 20

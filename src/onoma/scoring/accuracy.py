@@ -1,4 +1,4 @@
-"""The score of a tagger that gives each token one value a column."""
+"""Token accuracy, for a tagger that gives each token one value in each column."""
 
 import msgspec
 from msgspec import Struct
@@ -9,7 +9,7 @@ from onoma.runtime.tabulation import table
 class Accuracy(Struct, frozen=True):
     tokens: int
     correct: dict[str, int]
-    """By column."""
+    """The number of correct tokens in each column."""
 
     def __getitem__(self, column: str) -> float:
         """The column's accuracy, in percent."""

@@ -1,4 +1,4 @@
-"""The paired bootstrap: how scores vary when the same resampled units judge every system."""
+"""The paired bootstrap: confidence intervals and p-values, with one resample for all systems."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 
 from onoma.runtime.arrays import Ints
 
-SAMPLES = 2000
+RESAMPLES = 2000
 FEWEST_DOCUMENTS = 20
-"""With fewer, their sentences are resampled."""
+"""A corpus with fewer documents is resampled by sentence."""
 Reals = NDArray[np.float64]
 
 
 class Difference(NamedTuple):
-    """In points of F1, with the middle 95% of its resampled values."""
+    """A difference in points of F1, with its 95% interval."""
 
     value: float
     low: float
     high: float
     p: float
-    """Two-sided: twice the share of resamples on the rarer side of zero, or at it."""
+    """The two-sided p-value: twice the share of resamples on the rarer side of zero, or at it."""
 
     @classmethod
     def of(cls, value: float, resampled: Reals) -> "Difference":
@@ -30,16 +30,19 @@ class Difference(NamedTuple):
 
 
 def resampled_f1(systems: Sequence[Ints], weights: Sequence[float], seed: int) -> Reals:
-    """Shape (systems, SAMPLES), from each system's counts as (units, measures, TP FP FN)."""
+    """Return F1 in the shape (systems, RESAMPLES).
+
+    Each system's counts have the shape (units, measures, 3), for TP, FP and FN.
+    """
     counts = np.stack(systems, axis=1)
     units = len(counts)
     # A unit without any count adds nothing, so only how often the others are drawn matters.
-    counted = counts[counts.any(axis=(1, 2, 3))]
-    cells = counted.reshape(len(counted), counts[0].size).astype(np.float64)
+    nonempty = counts[counts.any(axis=(1, 2, 3))]
+    cells = nonempty.reshape(len(nonempty), counts[0].size).astype(np.float64)
     random = np.random.default_rng(seed)
-    totals = np.empty((SAMPLES, *counts.shape[1:]))
+    totals = np.empty((RESAMPLES, *counts.shape[1:]))
     for total, draws in zip(
-        totals, random.binomial(units, len(cells) / units, SAMPLES), strict=True
+        totals, random.binomial(units, len(cells) / units, RESAMPLES), strict=True
     ):
         times = np.bincount(random.integers(max(len(cells), 1), size=draws), minlength=len(cells))
         total.flat = times @ cells

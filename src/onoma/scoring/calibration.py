@@ -1,4 +1,4 @@
-"""How far confidences are from the share of predictions that prove right."""
+"""The expected calibration error: how far confidences are from the observed accuracy."""
 
 from collections.abc import Sequence
 

@@ -11,7 +11,7 @@ from onoma.scoring.report import Counts
 Key = Callable[[Entity], Hashable]
 """Two entities match if their keys are equal."""
 Measure = Callable[[Sequence[Entity], Sequence[Entity]], Counts]
-"""From a document's gold and predicted entities."""
+"""Counts the hits and errors, given one document's gold and predicted entities."""
 
 
 def span_and_type(entity: Entity) -> Hashable:
@@ -28,17 +28,17 @@ def span_main_type_and_depth(entity: Entity) -> Hashable:
     return entity.start, entity.end, main_type, entity.depth
 
 
-def matching(key: Key, keep: Callable[[Entity], bool] | None = None) -> Measure:
-    """The measure that compares the sets of keys of the entities that `keep` accepts."""
+def exact_match(key: Key, select: Callable[[Sequence[Entity]], Iterable[Entity]] = iter) -> Measure:
+    """Return the measure that compares the sets of keys of the selected entities."""
 
     def measure(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Counts:
-        wanted, found = set(map(key, filter(keep, gold))), set(map(key, filter(keep, predicted)))
+        wanted, found = set(map(key, select(gold))), set(map(key, select(predicted)))
         return _counts(len(wanted & found), len(wanted), len(found))
 
     return measure
 
 
-def overlapping(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Counts:
+def overlap_match(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Counts:
     """PolEval's overlap: a gold span is a hit if a prediction of its type overlaps or touches it.
 
     One prediction can hit several gold spans, so the false positives can be below zero.

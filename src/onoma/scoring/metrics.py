@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from onoma.document import Corpus, Document, Entity
+from onoma.document import Corpus, Document, Entity, outermost
 from onoma.errors import OnomaError, choices
-from onoma.scoring.alignment import aligned
+from onoma.scoring.alignment import align_predictions
 from onoma.scoring.calibration import calibration_error
 from onoma.scoring.measures import (
     Key,
     Measure,
-    matching,
-    overlapping,
+    exact_match,
+    overlap_match,
     span_and_type,
     span_main_type_and_depth,
     span_type_and_depth,
 )
-from onoma.scoring.partial import judged, known
+from onoma.scoring.partial import known, scorable_predictions
 from onoma.scoring.report import Counts, Report
 
 __all__ = ["METRICS", "Report", "metric_named", "score"]
@@ -33,15 +33,15 @@ _NKJP_SUBTYPE = re.compile(r"(persName|placeName)([-_])(\w+)")
 class Metric(NamedTuple):
     measures: dict[str, Measure]
     weights: dict[str, float]
-    """Each measure's share in the headline."""
+    """Each measure's weight in the headline precision, recall and F1."""
     key: Key
-    """What must match in the counts per type and level, and for a confidence to be borne out."""
+    """What must match in the counts per type and per depth, and in the calibration error."""
     view: Callable[[list[Entity]], list[Entity]] = list
-    """A document's entities as the metric sees them."""
+    """Selects and relabels a document's entities before they are compared."""
 
 
-def _outermost(entities: list[Entity]) -> list[Entity]:
-    return [entity for entity in entities if entity.depth == 0]
+def _inner(entities: Sequence[Entity]) -> list[Entity]:
+    return [entity for entity in entities if entity.depth]
 
 
 def _as_in_poleval(entities: list[Entity]) -> list[Entity]:
@@ -58,25 +58,25 @@ def _as_in_poleval(entities: list[Entity]) -> list[Entity]:
 
 METRICS = {
     "flat": Metric(
-        {"exact": matching(span_and_type)}, {"exact": 1}, span_type_and_depth, _outermost
+        {"exact": exact_match(span_and_type)}, {"exact": 1}, span_type_and_depth, outermost
     ),
     "germeval": Metric(
         {
-            "strict": matching(span_type_and_depth),
-            "loose": matching(span_main_type_and_depth),
-            "outer": matching(span_type_and_depth, lambda entity: entity.depth == 0),
-            "inner": matching(span_type_and_depth, lambda entity: entity.depth > 0),
+            "strict": exact_match(span_type_and_depth),
+            "loose": exact_match(span_main_type_and_depth),
+            "outer": exact_match(span_type_and_depth, outermost),
+            "inner": exact_match(span_type_and_depth, _inner),
         },
         {"strict": 1},
         span_type_and_depth,
     ),
     "poleval": Metric(
-        {"overlap": overlapping, "exact": matching(span_and_type)},
+        {"overlap": overlap_match, "exact": exact_match(span_and_type)},
         {"overlap": 0.8, "exact": 0.2},
         span_and_type,
         _as_in_poleval,
     ),
-    "spans": Metric({"exact": matching(span_and_type)}, {"exact": 1}, span_and_type),
+    "spans": Metric({"exact": exact_match(span_and_type)}, {"exact": 1}, span_and_type),
 }
 
 
@@ -99,9 +99,9 @@ def score(
         raise OnomaError("There are no gold documents to score against.")
     name = default_metric(documents) if metric is None else metric
     measures, weights, key, view = metric_named(name)
-    predictions = aligned(documents, list(predicted))
+    predictions = align_predictions(documents, list(predicted))
     wanted = [view(known(document.entities)) for document in documents]
-    found = [view(judged(*pair)) for pair in zip(documents, predictions, strict=True)]
+    found = [view(scorable_predictions(*pair)) for pair in zip(documents, predictions, strict=True)]
 
     counts = {name: list(map(measure, wanted, found)) for name, measure in measures.items()}
     totals = {name: Counts.total(parts) for name, parts in counts.items()}
@@ -109,7 +109,7 @@ def score(
         sum(weight * getattr(totals[name], figure) for name, weight in weights.items())
         for figure in ("precision", "recall", "f1")
     )
-    correct, spurious, _ = outcomes = _outcomes(wanted, found, key)
+    correct, spurious, _ = outcomes = _match_entities(wanted, found, key)
     return Report(
         metric=name,
         precision=precision,
@@ -117,10 +117,10 @@ def score(
         f1=f1,
         weights=weights,
         measures=totals,
-        types=_grouped(outcomes, "label"),
-        levels=_grouped(outcomes, "depth") if key is span_type_and_depth else {},
+        types=_count_by(outcomes, "label"),
+        levels=_count_by(outcomes, "depth") if key is span_type_and_depth else {},
         documents=counts,
-        repairs={"gold": _repairs(gold), "predicted": _repairs(predicted)},
+        repairs={"gold": _repair_count(gold), "predicted": _repair_count(predicted)},
         unscored=sum(map(len, predictions)) - sum(map(len, found)),
         calibration_error=calibration_error(
             [(entity.confidence, True) for entity in correct]
@@ -138,7 +138,7 @@ def default_metric(gold: Sequence[Document]) -> str:
     return "germeval" if any(entity.depth for entity in entities) else "flat"
 
 
-def _outcomes(
+def _match_entities(
     gold: Iterable[list[Entity]], predicted: Iterable[list[Entity]], key: Key
 ) -> tuple[list[Entity], list[Entity], list[Entity]]:
     """The correct predictions, the spurious ones, and the gold entities that were missed."""
@@ -153,10 +153,10 @@ def _outcomes(
     return correct, spurious, missed
 
 
-def _grouped(outcomes: Iterable[list[Entity]], field: str) -> dict[Any, Counts]:
+def _count_by(outcomes: Iterable[list[Entity]], field: str) -> dict[Any, Counts]:
     tp, fp, fn = (Counter(map(attrgetter(field), entities)) for entities in outcomes)
     return {value: Counts(tp[value], fp[value], fn[value]) for value in sorted(tp + fp + fn)}
 
 
-def _repairs(documents: Iterable[Document]) -> int:
+def _repair_count(documents: Iterable[Document]) -> int:
     return documents.repairs if isinstance(documents, Corpus) else 0

@@ -1,4 +1,4 @@
-"""The tags that a model uses for its labels, and which of them may follow which."""
+"""A model's tag set in the BIO or BILOU scheme, and the legal transitions between its tags."""
 
 from typing import Literal
 
@@ -20,10 +20,10 @@ class TagSet(Struct, frozen=True):
     labels: tuple[str, ...]
 
     def __len__(self) -> int:
-        return self._first + len(self.labels) * len(_POSITIONS[self.scheme])
+        return self._first_entity_tag + len(self.labels) * len(_POSITIONS[self.scheme])
 
     @property
-    def _first(self) -> int:
+    def _first_entity_tag(self) -> int:
         return int(self.scheme != "plain")
 
     def names(self) -> list[str]:
@@ -33,28 +33,28 @@ class TagSet(Struct, frozen=True):
 
     def labels_of(self, tags: Ints) -> Ints:
         """Each tag's label number, or -1 for O."""
-        return (tags - self._first) // len(_POSITIONS[self.scheme])
+        return (tags - self._first_entity_tag) // len(_POSITIONS[self.scheme])
 
     def at(self, positions: str) -> Bytes:
-        """Flags the tags that have one of these letters."""
-        letters = "O" * self._first + _POSITIONS[self.scheme] * len(self.labels)
+        """Flag the tags whose prefix is one of these letters, such as "BU"."""
+        letters = "O" * self._first_entity_tag + _POSITIONS[self.scheme] * len(self.labels)
         return np.array([letter in positions for letter in letters], np.uint8)
 
     def closing(self) -> Bytes:
-        """Flags the tags after which a span may end."""
+        """Flag the tags after which a span may end."""
         return self.at("OLU" if self.scheme == "bilou" else "OBIU")
 
     def follows(self) -> Bytes:
-        """Flags the legal transitions, as [to, from]."""
+        """Flag the legal transitions, in the shape [to, from]."""
         labels = self.labels_of(np.arange(len(self), dtype=np.int32))
-        goes_on = np.outer(self.at("IL"), self.at("BI")) & (labels[:, None] == labels)
-        legal: Bytes = goes_on | np.outer(self.at("OBU"), self.closing())
+        continues = np.outer(self.at("IL"), self.at("BI")) & (labels[:, None] == labels)
+        legal: Bytes = continues | np.outer(self.at("OBU"), self.closing())
         return legal
 
     def encode(self, starts: Ints, ends: Ints, labels: Ints, length: int) -> Ints:
-        """One tag a token, for spans that do not overlap."""
+        """Return each token's tag number, given spans that do not overlap."""
         tags = np.zeros(length, np.int32)
-        begin = self._first + labels * len(_POSITIONS[self.scheme])
+        begin = self._first_entity_tag + labels * len(_POSITIONS[self.scheme])
         sizes = ends - starts
         tags[np.arange(sizes.sum()) + (ends - sizes.cumsum()).repeat(sizes)] = (
             begin.repeat(sizes) + 1

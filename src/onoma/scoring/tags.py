@@ -1,4 +1,4 @@
-"""Tags as corpora spell them (B-PER, I-PER, O), to and from spans of tokens."""
+"""Converting between spans and tags as corpora spell them: IOB1, IOB2, BIOES and BILOU."""
 
 import re
 from collections import Counter
@@ -21,17 +21,17 @@ _PREFIXES = {"iob1": "IIII", "iob2": "BBII", "bioes": "SBIE", "bilou": "UBIL"}
 SCHEMES = tuple(_PREFIXES)
 
 _TAG = re.compile(r"[BIESLU]-\S(?:[\S ]*\S)?|\?")
-_JOINT = re.compile(r"#(?=[BIESLU][-_]|\?)")
+_TAG_SEPARATOR = re.compile(r"#(?=[BIESLU][-_]|\?)")
 _MISSPELT = re.compile(r"([BIESLU])[-_.:/ –]+([\w-]+)", re.IGNORECASE)
 
-# One or two entities that open with I- are likelier slips in IOB2 than a corpus in IOB1.
-_LEAST_FOR_IOB1 = 3
+# If only one or two entities begin with I-, mistakes in IOB2 are likelier than a corpus in IOB1.
+_MIN_SPANS_FOR_IOB1 = 3
 _UNOPENED = "continues no entity of its type. Start one with B-"
 _UNCLOSED = "leaves its entity open, though the file closes others. Close it"
 
 
 class Reading(NamedTuple):
-    """The spans in a column of tags, by first token and then in the order of its cell."""
+    """The spans decoded from a column of tags, ordered by first token and then as in its cell."""
 
     firsts: Ints
     lasts: Ints
@@ -41,18 +41,18 @@ class Reading(NamedTuple):
     """Which spans start with I-, E- or L-."""
     closed: NDArray[np.bool_]
     """Which spans end with E-, L-, S- or U-."""
-    parted: NDArray[np.bool_]
+    adjacent: NDArray[np.bool_]
     """Which spans start straight after an open one of their type, where IOB1 has its B-."""
     stacked: bool
     """Whether some cell holds several tags."""
 
 
-class _Part(NamedTuple):
-    """One of a cell's tags."""
+class _Tag(NamedTuple):
+    """One parsed tag. A cell may hold several."""
 
     label: str
     rank: int
-    """Tells apart the cell's tags of one type, counting first those that continue a span."""
+    """Distinguishes a cell's tags of one type. Those that continue a span are numbered first."""
     continues: bool
     closes: bool
 
@@ -62,17 +62,21 @@ def is_tag(cell: str) -> bool:
 
 
 def is_type(label: str) -> bool:
-    """Whether a tag of this type reads back as itself."""
-    return is_tag(f"B-{label}") and not _JOINT.search(label)
+    """Whether a label can be written in a tag and read back unchanged."""
+    return is_tag(f"B-{label}") and not _TAG_SEPARATOR.search(label)
 
 
 def malformed(cells: Iterable[str]) -> set[str]:
     """The distinct cells that are neither O nor tags joined by `#`."""
-    return {cell for cell in set(cells) - {"O"} if not all(map(_TAG.fullmatch, _JOINT.split(cell)))}
+    return {
+        cell
+        for cell in set(cells) - {"O"}
+        if not all(map(_TAG.fullmatch, _TAG_SEPARATOR.split(cell)))
+    }
 
 
 def intended(cell: str) -> str | None:
-    """The tag that a malformed one probably stands for."""
+    """Guess the tag that a malformed one stands for."""
     if cell in ("0", "o"):
         return "O"
     if match := _MISSPELT.fullmatch(cell.rpartition("#")[2]):
@@ -81,7 +85,7 @@ def intended(cell: str) -> str | None:
 
 
 def advice(cell: str) -> str:
-    """What to write in place of a malformed tag."""
+    """Return the remedy for a malformed tag, for an error message."""
     tag = intended(cell)
     guess = f" Did you mean {'the letter O' if tag == 'O' else tag}?" if tag else ""
     return f"Expected O, or B-, I-, E-, S-, L- or U- and a type.{guess}"
@@ -96,35 +100,35 @@ def decode(
     for a caller that leaves out the many that are O.
     """
     tokens = np.arange(len(tags), dtype=np.int32) if tokens is None else tokens
-    parts, part, token = _unstacked(tags, tokens)
+    distinct, tag_number, token = _split_cells(tags, tokens)
     stacked = bool((token[1:] == token[:-1]).any())
 
     # Sorted by type and rank, the tags of a span are neighbours.
-    tracks = {key: n for n, key in enumerate(dict.fromkeys(p[:2] for p in parts))}
-    track = np.array([tracks[p[:2]] for p in parts], np.int32)[part]
+    tracks = {key: n for n, key in enumerate(dict.fromkeys(p[:2] for p in distinct))}
+    track = np.array([tracks[p[:2]] for p in distinct], np.int32)[tag_number]
     order = track.argsort(kind="stable")
-    part, token, track = part[order], token[order], track[order]
-    continues = np.array([p.continues for p in parts], bool)[part]
-    closes = np.array([p.closes for p in parts], bool)[part]
+    tag_number, token, track = tag_number[order], token[order], track[order]
+    continues = np.array([p.continues for p in distinct], bool)[tag_number]
+    closes = np.array([p.closes for p in distinct], bool)[tag_number]
     follows = np.zeros(len(token), bool)
     follows[1:] = (track[1:] == track[:-1]) & (token[1:] == token[:-1] + 1) & ~closes[:-1]
     follows &= ~np.isin(token, np.asarray(sentence_starts, np.int32), kind="table")
 
     bounds = np.append(np.flatnonzero(~(follows & continues)), len(token))
-    as_given = order[bounds[:-1]].argsort()
-    heads, tails = bounds[:-1][as_given], bounds[1:][as_given] - 1
-    labels = list(map([p.label for p in parts].__getitem__, part[heads].tolist()))
+    input_order = order[bounds[:-1]].argsort()
+    heads, tails = bounds[:-1][input_order], bounds[1:][input_order] - 1
+    labels = list(map([p.label for p in distinct].__getitem__, tag_number[heads].tolist()))
     firsts, lasts = token[heads], token[tails] + 1
     return Reading(firsts, lasts, labels, continues[heads], closes[tails], follows[heads], stacked)
 
 
 def repairs(readings: Sequence[Reading]) -> list[tuple[int, str]]:
-    """The token and the fault of each span that breaks the scheme that these columns share."""
-    readings = list(map(_known, readings))
+    """Return the token and the fault of each span that breaks the scheme of these columns."""
+    readings = list(map(_without_unknown, readings))
     closing = any(reading.closed.any() for reading in readings)
-    if not closing and all((reading.unopened | reading.parted).all() for reading in readings):
+    if not closing and all((reading.unopened | reading.adjacent).all() for reading in readings):
         total = sum(len(reading.labels) for reading in readings)
-        if total >= _LEAST_FOR_IOB1 or any(reading.parted.any() for reading in readings):
+        if total >= _MIN_SPANS_FOR_IOB1 or any(reading.adjacent.any() for reading in readings):
             return []
     faults: list[tuple[int, str]] = []
     for reading in readings:
@@ -135,13 +139,13 @@ def repairs(readings: Sequence[Reading]) -> list[tuple[int, str]]:
     return sorted(faults)
 
 
-def _known(reading: Reading) -> Reading:
-    """Without the runs of `?`, which belong to no scheme."""
+def _without_unknown(reading: Reading) -> Reading:
+    """Drop the spans of `?`, which belong to no scheme."""
     if UNKNOWN not in reading.labels:
         return reading
     kept = np.array([label != UNKNOWN for label in reading.labels])
-    firsts, lasts, labels, unopened, closed, parted, stacked = reading
-    flags = unopened[kept], closed[kept], parted[kept]
+    firsts, lasts, labels, unopened, closed, adjacent, stacked = reading
+    flags = unopened[kept], closed[kept], adjacent[kept]
     return Reading(firsts[kept], lasts[kept], list(compress(labels, kept)), *flags, stacked)
 
 
@@ -170,29 +174,29 @@ def encode(
     return tags
 
 
-def _unstacked(cells: Sequence[str], tokens: Ints) -> tuple[list[_Part], Ints, Ints]:
-    """The parts of the distinct cells; then, for each tag in turn, its part and its token."""
+def _split_cells(cells: Sequence[str], tokens: Ints) -> tuple[list[_Tag], Ints, Ints]:
+    """Return the parsed tags of the distinct cells, and each occurring tag's index and token."""
     numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
     for cell in sorted(malformed(numbers)):
         raise OnomaError(f"{cell!r} is not a tag. {advice(cell)}")
-    stacks = list(map(_parts, numbers))
-    sizes = np.array(list(map(len, stacks)), np.int32)
+    parsed = list(map(_parse_cell, numbers))
+    sizes = np.array(list(map(len, parsed)), np.int32)
     number = np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells))
     counts = sizes[number]
     shifts = (bounds_of(sizes)[number] - bounds_of(counts)[:-1]).repeat(counts)
-    part = shifts + np.arange(len(shifts), dtype=np.int32)
-    return list(chain.from_iterable(stacks)), part, tokens.repeat(counts)
+    tag_number = shifts + np.arange(len(shifts), dtype=np.int32)
+    return list(chain.from_iterable(parsed)), tag_number, tokens.repeat(counts)
 
 
-def _parts(cell: str) -> list[_Part]:
-    tags = _JOINT.split(cell) if cell != "O" else []
+def _parse_cell(cell: str) -> list[_Tag]:
+    tags = _TAG_SEPARATOR.split(cell) if cell != "O" else []
     tags = [f"I-{UNKNOWN}" if tag == UNKNOWN else tag for tag in tags]
     continued = Counter(tag[2:] for tag in tags if tag[0] in "IEL")
     seen: Counter[tuple[str, bool]] = Counter()
-    parts = []
+    parsed = []
     for tag in tags:
         label, continues = tag[2:], tag[0] in "IEL"
         rank = seen[label, continues] + (0 if continues else continued[label])
         seen[label, continues] += 1
-        parts.append(_Part(label, rank, continues, closes=tag[0] not in "BI"))
-    return parts
+        parsed.append(_Tag(label, rank, continues, closes=tag[0] not in "BI"))
+    return parsed

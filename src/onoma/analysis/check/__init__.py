@@ -1,1 +1,1 @@
-"""What a corpus holds, and what is amiss in it."""
+"""Checking corpora for malformed tags, shifted offsets, label errors and leaks into test data."""

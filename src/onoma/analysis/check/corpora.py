@@ -1,4 +1,4 @@
-"""What a corpus holds, and what is amiss in it."""
+"""`check`, which counts what corpora hold and runs every check on them."""
 
 import warnings
 from collections import Counter, defaultdict
@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from onoma.analysis.check.label_errors import doubts
-from onoma.analysis.check.offset_errors import shifts
+from onoma.analysis.check.label_errors import find_label_errors
+from onoma.analysis.check.offset_errors import find_offset_errors
 from onoma.analysis.check.result import Checkup, Contents
 from onoma.document import UNKNOWN, Corpus, Document, Entity
 from onoma.errors import OnomaWarning
@@ -19,13 +19,14 @@ from onoma.formats.source import Finding, counted, place_of, quoted
 from onoma.languages import language as language_named
 from onoma.runtime.paths import PathLike
 from onoma.runtime.unicode import composed
+from onoma.scoring.measures import span_and_type
 from onoma.scoring.partial import known
 
 if TYPE_CHECKING:
     from onoma.model.recogniser import Model
 
-# Shorter sentences, such as a dateline, recur by chance.
-_LEAST_TOKENS = 4
+_MIN_OVERLAP_TOKENS = 4
+"""Shorter sentences, such as a dateline, recur in different corpora by chance."""
 
 
 def check(
@@ -37,25 +38,26 @@ def check(
     `onoma.read`. A fault that `read` would stop at is a finding here, if it can be read past.
     """
     findings: list[Finding] = []
-    how = Reading(**{**reading, "strict": True}, findings=findings)
+    options = Reading(**{**reading, "strict": True}, findings=findings)
     rules = model.language if model and language is None else language_named(language)
     corpora: list[tuple[str, list[Document]]] = []
     for path in paths:
-        corpus = _read(path, how, findings)
-        findings += shifts(corpus, str(path))
-        findings += chain.from_iterable(map(_clashes, corpus))
+        corpus = _read(path, options, findings)
+        findings += find_offset_errors(corpus, str(path))
+        findings += chain.from_iterable(map(_find_crossing_and_repeated, corpus))
         corpora.append((str(path), [aligned(given, rules, findings.append) for given in corpus]))
-    everything = [document for _, documents in corpora for document in documents]
-    findings += _lookalike_labels(everything)
-    findings += _overlaps(corpora)
+    all_documents = [document for _, documents in corpora for document in documents]
+    findings += _find_lookalike_labels(all_documents)
+    findings += _find_shared_sentences(corpora)
     if model is not None:
-        findings += doubts(model, everything)
-    return Checkup([_contents(*corpus) for corpus in corpora], findings)
+        findings += find_label_errors(model, all_documents)
+    return Checkup([_count_contents(*corpus) for corpus in corpora], findings)
 
 
-def _read(path: PathLike, how: Reading, findings: list[Finding]) -> Corpus:
+def _read(path: PathLike, options: Reading, findings: list[Finding]) -> Corpus:
+    """Read a corpus, and add the reader's warnings to the findings."""
     with warnings.catch_warnings(record=True, action="always", category=OnomaWarning) as caught:
-        corpus = read_path(path, how)
+        corpus = read_path(path, options)
     ours = (
         str(given.message) for given in caught or () if issubclass(given.category, OnomaWarning)
     )
@@ -63,7 +65,7 @@ def _read(path: PathLike, how: Reading, findings: list[Finding]) -> Corpus:
     return corpus
 
 
-def _contents(name: str, documents: Sequence[Document]) -> Contents:
+def _count_contents(name: str, documents: Sequence[Document]) -> Contents:
     return Contents(
         name,
         len(documents),
@@ -73,35 +75,32 @@ def _contents(name: str, documents: Sequence[Document]) -> Contents:
     )
 
 
-def _clashes(document: Document) -> Iterator[Finding]:
-    """Entities that cross one before them, or repeat it."""
-    around: list[Entity] = []
+def _find_crossing_and_repeated(document: Document) -> Iterator[Finding]:
+    """Report the entities that cross an earlier one or repeat it."""
+    enclosing: list[Entity] = []
     for entity in sorted(known(document.entities), key=lambda e: (e.start, -e.end, e.label)):
-        while around and around[-1].end <= entity.start:
-            around.pop()
-        outer = around[-1] if around else None
+        while enclosing and enclosing[-1].end <= entity.start:
+            enclosing.pop()
+        outer = enclosing[-1] if enclosing else None
         if outer and outer.end < entity.end:
             message = f"{described(entity)} crosses {described(outer)}."
             yield Finding("crossing", place_of(document, entity.start), message)
-        elif outer and (outer.start, outer.end, outer.label) == (
-            entity.start,
-            entity.end,
-            entity.label,
-        ):
+        elif outer and span_and_type(outer) == span_and_type(entity):
             message = f"{described(entity)} is there twice."
             yield Finding("repeated", place_of(document, entity.start), message)
         else:
-            around.append(entity)
+            enclosing.append(entity)
 
 
-def _lookalike_labels(documents: Iterable[Document]) -> Iterator[Finding]:
+def _find_lookalike_labels(documents: Iterable[Document]) -> Iterator[Finding]:
+    """Report the labels that differ from a more frequent one only in case or punctuation."""
     counts: Counter[str] = Counter()
-    firsts: dict[str, str] = {}
+    first_places: dict[str, str] = {}
     for document in documents:
         for entity in document.entities:
             counts[entity.label] += 1
-            if entity.label not in firsts:
-                firsts[entity.label] = place_of(document, entity.start)
+            if entity.label not in first_places:
+                first_places[entity.label] = place_of(document, entity.start)
     spellings = defaultdict(list)
     for label, _ in counts.most_common():
         letters = "".join(filter(str.isalnum, composed(label, "NFKC").casefold()))
@@ -109,18 +108,18 @@ def _lookalike_labels(documents: Iterable[Document]) -> Iterator[Finding]:
     for usual, *others in spellings.values():
         for label in others:
             ours, theirs = (f"{quoted(x)} ({counted(counts[x], 'time')})" for x in (label, usual))
-            yield Finding("labels", firsts[label], f"{ours} is a type apart from {theirs}.")
+            yield Finding("labels", first_places[label], f"{ours} is a type apart from {theirs}.")
 
 
-def _overlaps(corpora: Sequence[tuple[str, list[Document]]]) -> Iterator[Finding]:
-    """The sentences that an earlier corpus has too, whatever their case and spacing."""
+def _find_shared_sentences(corpora: Sequence[tuple[str, list[Document]]]) -> Iterator[Finding]:
+    """Report the sentences that an earlier corpus has too, whatever their case and spacing."""
     earlier: dict[str, str] = {}
     for _, documents in corpora if len(corpora) > 1 else ():
         own: dict[str, str] = {}
         for document in documents:
             tokens = tokens_of(document)
             for first, last in tokens.sentences():
-                if last - first >= _LEAST_TOKENS:
+                if last - first >= _MIN_OVERLAP_TOKENS:
                     text = document.text[tokens.starts[first] : tokens.ends[last - 1]]
                     key = composed("".join(text.split()).casefold())
                     place = place_of(document, tokens.starts[first])

@@ -1,4 +1,4 @@
-"""The places where a model is surest that the annotation is wrong."""
+"""Finding likely annotation errors: the places where a model confidently contradicts the gold."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -10,20 +10,24 @@ from onoma.document import Document, Entity
 from onoma.errors import OnomaError
 from onoma.formats.rows import tokens_of
 from onoma.formats.source import Finding, place_of, quoted, shown
-from onoma.scoring.partial import judged, known
+from onoma.scoring.measures import span_and_type
+from onoma.scoring.partial import known, scorable_predictions
 
 if TYPE_CHECKING:
     from onoma.model.recogniser import Model
 
-_LEAST_PROBABILITY = 0.5
-_CONTEXT = 25
+_MIN_PROBABILITY = 0.5
+_CONTEXT_CHARACTERS = 25
 
-Doubt = tuple[float, Document, Entity, str]
-"""How likely the error is, where it is, and what it is."""
+_Suspect = tuple[float, Document, Entity, str]
+"""A suspected error: its probability, its document, its span and its description."""
 
 
-def doubts(model: "Model", documents: Sequence[Document]) -> Iterator[Finding]:
-    """Of the types that both know, with the likeliest first. The documents have tokens."""
+def find_label_errors(model: "Model", documents: Sequence[Document]) -> Iterator[Finding]:
+    """Report suspected errors, the likeliest first. The documents must have tokens.
+
+    Only the types that both the model and the corpus have are compared.
+    """
     used = {entity.label for document in documents for entity in known(document.entities)}
     labels = used.intersection(model.labels)
     if not labels:
@@ -32,73 +36,95 @@ def doubts(model: "Model", documents: Sequence[Document]) -> Iterator[Finding]:
             "Give a model that was trained on its types."
         )
     deepest = max(entity.depth for document in documents for entity in document.entities)
-    found: list[Doubt] = []
+    suspects: list[_Suspect] = []
     missed: list[tuple[Document, Entity]] = []
     for document, tagged in zip(documents, model.pipe(documents), strict=True):
-        predicted = [e for e in judged(document, tagged.entities) if e.depth <= deepest]
-        gold, guesses = _Spans(known(document.entities)), _Spans(predicted)
-        for guess in predicted:
-            if guess.label in labels and not gold.has(guess):
-                rivals = [entity for entity in gold.over(guess) if not guesses.has(entity)]
-                if labels.issuperset(rival.label for rival in rivals):
-                    found.append((guess.confidence, document, guess, _disagreement(guess, rivals)))
-        missed += [
-            (document, e) for e in gold.entities if e.label in labels and not guesses.over(e)
+        predicted = [
+            e for e in scorable_predictions(document, tagged.entities) if e.depth <= deepest
         ]
-    found += _seldom_labelled(missed, documents)
-    for probability, document, entity, cause in sorted(found, key=lambda doubt: -doubt[0]):
-        if probability >= _LEAST_PROBABILITY:
+        gold, predictions = _SpanIndex(known(document.entities)), _SpanIndex(predicted)
+        for prediction in predicted:
+            if prediction.label in labels and not gold.has(prediction):
+                conflicts = [
+                    entity for entity in gold.overlapping(prediction) if not predictions.has(entity)
+                ]
+                if labels.issuperset(conflict.label for conflict in conflicts):
+                    suspects.append(
+                        (
+                            prediction.confidence,
+                            document,
+                            prediction,
+                            _describe_disagreement(prediction, conflicts),
+                        )
+                    )
+        missed += [
+            (document, e)
+            for e in gold.entities
+            if e.label in labels and not predictions.overlapping(e)
+        ]
+    suspects += _rank_missed_entities(missed, documents)
+    for probability, document, entity, cause in sorted(suspects, key=lambda suspect: -suspect[0]):
+        if probability >= _MIN_PROBABILITY:
             message = f"{probability:.3f} {cause}: {_in_context(document.text, entity)}"
             yield Finding("doubts", place_of(document, entity.start), message)
 
 
-class _Spans:
+class _SpanIndex:
+    """Looks up entities, which are ordered by start, by exact match or by overlap."""
+
     def __init__(self, entities: list[Entity]) -> None:
         self.entities = entities
-        self._keys = {(entity.start, entity.end, entity.label) for entity in entities}
+        self._keys = set(map(span_and_type, entities))
         self._starts = [entity.start for entity in entities]
-        self._reach = list(accumulate((entity.end for entity in entities), max))
+        self._furthest_ends = list(accumulate((entity.end for entity in entities), max))
 
     def has(self, entity: Entity) -> bool:
-        return (entity.start, entity.end, entity.label) in self._keys
+        return span_and_type(entity) in self._keys
 
-    def over(self, entity: Entity) -> list[Entity]:
+    def overlapping(self, entity: Entity) -> list[Entity]:
         first, last = (
-            bisect_left(self._reach, entity.start + 1),
+            bisect_left(self._furthest_ends, entity.start + 1),
             bisect_left(self._starts, entity.end),
         )
         return [other for other in self.entities[first:last] if other.end > entity.start]
 
 
-def _disagreement(guess: Entity, rivals: list[Entity]) -> str:
-    label = shown(guess.label)
-    if not rivals:
+def _describe_disagreement(prediction: Entity, conflicts: list[Entity]) -> str:
+    label = shown(prediction.label)
+    if not conflicts:
         return f"{label}, but not labelled"
-    if same := [rival for rival in rivals if (rival.start, rival.end) == (guess.start, guess.end)]:
+    if same := [
+        conflict
+        for conflict in conflicts
+        if (conflict.start, conflict.end) == (prediction.start, prediction.end)
+    ]:
         return f"{label}, but labelled {shown(same[0].label)}"
-    return f"{label}, but the label {shown(rivals[0].label)} is on {quoted(rivals[0].text)}"
+    return f"{label}, but the label {shown(conflicts[0].label)} is on {quoted(conflicts[0].text)}"
 
 
-def _seldom_labelled(
+def _rank_missed_entities(
     missed: list[tuple[Document, Entity]], documents: Sequence[Document]
-) -> Iterator[Doubt]:
-    """A model misses many true names. So what counts is how often the word is no name elsewhere."""
+) -> Iterator[_Suspect]:
+    """Rate each gold entity that the model missed by how often its word is unlabelled elsewhere.
+
+    The miss alone says little, because a model misses many true names.
+    """
     wanted = {entity.text for _, entity in missed}
     uses: defaultdict[bool, Counter[str]] = defaultdict(Counter)
     for document in documents:
-        tokens, gold = tokens_of(document), _Spans(document.entities)
+        tokens, gold = tokens_of(document), _SpanIndex(document.entities)
         for start, end in zip(tokens.starts, tokens.ends, strict=True):
             if (word := document.text[start:end]) in wanted:
-                uses[bool(gold.over(Entity(start, end, word, "")))][word] += 1
+                uses[bool(gold.overlapping(Entity(start, end, word, "")))][word] += 1
     for document, entity in missed:
-        bare, labelled = uses[False][entity.text], uses[True][entity.text]
-        cause = f"no name, as in {bare} other places, but labelled {shown(entity.label)}"
-        yield bare / (bare + labelled + 1), document, entity, cause
+        unlabelled, labelled = uses[False][entity.text], uses[True][entity.text]
+        cause = f"no name, as in {unlabelled} other places, but labelled {shown(entity.label)}"
+        yield unlabelled / (unlabelled + labelled + 1), document, entity, cause
 
 
 def _in_context(text: str, entity: Entity) -> str:
-    before = text[max(entity.start - _CONTEXT, 0) : entity.start]
-    after = text[entity.end : entity.end + _CONTEXT]
+    before = text[max(entity.start - _CONTEXT_CHARACTERS, 0) : entity.start]
+    after = text[entity.end : entity.end + _CONTEXT_CHARACTERS]
     return "".join(
         shown(part.replace("\n", " ")) for part in (before, "[", entity.text, "]", after)
     )

@@ -1,4 +1,4 @@
-"""Finding the one mistake in counting that puts many entities off their words."""
+"""Finding a systematic error in character offsets, such as inclusive ends or counting in bytes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -9,90 +9,102 @@ from onoma.document import Document
 from onoma.formats.offsets import UNITS, UTF16, Unit, is_whole
 from onoma.formats.source import Finding, place_of, quoted
 
-_LEAST = 3
-_FARTHEST = 30
-_SAMPLED = 300
+_MIN_MISALIGNED = 3
+_MAX_SHIFT = 30
+_SAMPLE_SIZE = 300
 # Some entities do end inside a word, and some wrong offsets hit another word by chance.
-_MOST_FITTING_BEFORE, _LEAST_FITTING_AFTER = 0.7, 0.9
+_MAX_FITTING_BEFORE, _MIN_FITTING_AFTER = 0.7, 0.9
 
-Mover = Callable[[int, int], tuple[int, int]]
+Correction = Callable[[int, int], tuple[int, int]]
+"""Maps an entity's start and end to corrected ones."""
 
 
 class _Trial(NamedTuple):
-    """How the entities fare that a correction moves."""
+    """The result of trying a correction on a sample of the entities that it moves."""
 
     fitting: int
+    """How many are whole words afterwards."""
     on_letters: int
-    """Tells `Bonn` from `Bonn,`, both of which are whole words."""
+    """How many begin and end with a letter or digit. This prefers "Bonn" to "Bonn,"."""
     moved: int
     example: str
 
 
-def shifts(corpus: Sequence[Document], name: str) -> Iterator[Finding]:
-    """A shift in the whole corpus, or else in single documents."""
+def find_offset_errors(corpus: Sequence[Document], name: str) -> Iterator[Finding]:
+    """Report a shift that the whole corpus shares, or else the shifts of single documents."""
     raw = [document for document in corpus if document.tokens is None and document.entities]
-    misfits = [sum(not is_whole(d.text, e.start, e.end) for e in d.entities) for d in raw]
-    if sum(misfits) >= _LEAST and (shift := _likeliest(raw)):
+    misaligned = [sum(not is_whole(d.text, e.start, e.end) for e in d.entities) for d in raw]
+    if sum(misaligned) >= _MIN_MISALIGNED and (shift := _describe_best_correction(raw)):
         yield Finding("shift", name, shift)
         return
-    for document, count in zip(raw, misfits, strict=True):
-        if count >= _LEAST and (shift := _likeliest([document])):
+    for document, count in zip(raw, misaligned, strict=True):
+        if count >= _MIN_MISALIGNED and (shift := _describe_best_correction([document])):
             yield Finding("shift", place_of(document), shift)
 
 
-def _corrections() -> Iterator[tuple[str, Callable[[str], Mover]]]:
-    """Each in words, and as a function of the text. The smaller come first."""
-    yield "each end is 1 too small, as if it were inclusive", partial(_by, 0, 1)
-    yield "each end is 1 too large", partial(_by, 0, -1)
-    yield "each start is 1 too large, as if it counted from 1", partial(_by, -1, 0)
-    for distance in range(1, _FARTHEST + 1):
-        yield f"offsets are {distance} too large", partial(_by, -distance, -distance)
-        yield f"offsets are {distance} too small", partial(_by, distance, distance)
+def _corrections() -> Iterator[tuple[str, Callable[[str], Correction]]]:
+    """Yield each correction's description, and a function that makes it for a text.
+
+    Smaller corrections come first, so that they win a tie.
+    """
+    yield "each end is 1 too small, as if it were inclusive", partial(_shift_by, 0, 1)
+    yield "each end is 1 too large", partial(_shift_by, 0, -1)
+    yield "each start is 1 too large, as if it counted from 1", partial(_shift_by, -1, 0)
+    for distance in range(1, _MAX_SHIFT + 1):
+        yield f"offsets are {distance} too large", partial(_shift_by, -distance, -distance)
+        yield f"offsets are {distance} too small", partial(_shift_by, distance, distance)
     for unit in UNITS[1:]:
-        yield f"offsets count {unit.name}", partial(_in_unit, unit, Unit.reader)
+        yield f"offsets count {unit.name}", partial(_convert_unit, unit, Unit.reader)
     yield (
         "offsets count code points, where the format has UTF-16 units",
-        partial(_in_unit, UTF16, Unit.writer),
+        partial(_convert_unit, UTF16, Unit.writer),
     )
 
 
-def _by(start_shift: int, end_shift: int, text: str) -> Mover:
+def _shift_by(start_shift: int, end_shift: int, text: str) -> Correction:
     return lambda start, end: (start + start_shift, end + end_shift)
 
 
-def _in_unit(unit: Unit, way: Callable[[Unit, str], Callable[[int], int]], text: str) -> Mover:
-    moved = way(unit, text)
-    return lambda start, end: (moved(start), moved(end))
+def _convert_unit(
+    unit: Unit, converter_for: Callable[[Unit, str], Callable[[int], int]], text: str
+) -> Correction:
+    convert = converter_for(unit, text)
+    return lambda start, end: (convert(start), convert(end))
 
 
-def _likeliest(documents: Sequence[Document]) -> str | None:
-    trials = {words: _tried(documents, mover) for words, mover in _corrections()}
-    passed = {words: trial for words, trial in trials.items() if trial}
+def _describe_best_correction(documents: Sequence[Document]) -> str | None:
+    trials = {
+        description: _try_correction(documents, correction_for)
+        for description, correction_for in _corrections()
+    }
+    passed = {description: trial for description, trial in trials.items() if trial}
     if not passed:
         return None
-    words, best = max(passed.items(), key=lambda item: item[1][:2])
+    description, best = max(passed.items(), key=lambda item: item[1][:2])
     outcome = f"{best.fitting} of the first {best.moved} entities that this concerns"
-    return f"{words}. Corrected, {outcome} are whole words: {best.example}."
+    return f"{description}. Corrected, {outcome} are whole words: {best.example}."
 
 
-def _tried(documents: Sequence[Document], mover: Callable[[str], Mover]) -> _Trial | None:
+def _try_correction(
+    documents: Sequence[Document], correction_for: Callable[[str], Correction]
+) -> _Trial | None:
     def moves() -> Iterator[tuple[str, tuple[int, int], tuple[int, int]]]:
         for document in documents:
-            move = mover(document.text)
+            correct = correction_for(document.text)
             for old in ((entity.start, entity.end) for entity in document.entities):
-                if (new := move(*old)) != old:
+                if (new := correct(*old)) != old:
                     yield document.text, old, new
 
-    sample = list(islice(moves(), _SAMPLED))
+    sample = list(islice(moves(), _SAMPLE_SIZE))
     fitting = [(text, old, new) for text, old, new in sample if is_whole(text, *new)]
-    mended = [(text, old, new) for text, old, new in fitting if not is_whole(text, *old)]
+    repaired = [(text, old, new) for text, old, new in fitting if not is_whole(text, *old)]
     if (
-        len(mended) < _LEAST
-        or len(fitting) < _LEAST_FITTING_AFTER * len(sample)
-        or sum(is_whole(text, *old) for text, old, _ in sample) > _MOST_FITTING_BEFORE * len(sample)
+        len(repaired) < _MIN_MISALIGNED
+        or len(fitting) < _MIN_FITTING_AFTER * len(sample)
+        or sum(is_whole(text, *old) for text, old, _ in sample) > _MAX_FITTING_BEFORE * len(sample)
     ):
         return None
     on_letters = sum(text[a].isalnum() and text[b - 1].isalnum() for text, _, (a, b) in fitting)
-    text, old, new = mended[0]
+    text, old, new = repaired[0]
     example = f"{quoted(text[slice(*old)])} becomes {quoted(text[slice(*new)])}"
     return _Trial(len(fitting), on_letters, len(sample), example)

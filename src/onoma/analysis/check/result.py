@@ -25,7 +25,7 @@ REMARKS = {
     "overlap": "Sentences that an earlier corpus has too, which flatter a score",
     "doubts": "The likeliest errors of annotation, by the model's probability",
 }
-_FINDINGS_SHOWN = 10
+_FINDINGS_PER_KIND = 10
 
 
 class Contents(msgspec.Struct):
@@ -44,7 +44,7 @@ class Checkup(NamedTuple):
 
     @property
     def faults(self) -> list[Finding]:
-        """The findings that call for a correction. The others may be as they should."""
+        """The findings that need a correction. The other findings may be intended."""
         return [finding for finding in self.findings if finding.kind in FAULTS]
 
     def to_json(self) -> str:
@@ -53,7 +53,7 @@ class Checkup(NamedTuple):
         return json.dumps(whole, ensure_ascii=False, indent=2)
 
     def __str__(self) -> str:
-        return self.to_text(_FINDINGS_SHOWN)
+        return self.to_text(_FINDINGS_PER_KIND)
 
     def to_text(self, most: int | None = None) -> str:
         faults, remarks = len(self.faults), len(self.findings) - len(self.faults)
@@ -73,10 +73,10 @@ class Checkup(NamedTuple):
         ]
         return table([["", *(corpus.name for corpus in self.corpora)], *rows])
 
-    def _sections(self, most: int | None) -> Iterator[str]:
+    def _sections(self, limit: int | None) -> Iterator[str]:
         for kind, title in (FAULTS | REMARKS).items():
             if found := [finding for finding in self.findings if finding.kind == kind]:
-                lines = [f"{title}: {len(found):,}", *(f"  {finding}" for finding in found[:most])]
-                if most is not None and len(found) > most:
-                    lines.append(f"  and {len(found) - most:,} more, which --all lists")
+                lines = [f"{title}: {len(found):,}", *(f"  {finding}" for finding in found[:limit])]
+                if limit is not None and len(found) > limit:
+                    lines.append(f"  and {len(found) - limit:,} more, which --all lists")
                 yield "\n".join(lines)

@@ -1,1 +1,1 @@
-"""How good a model is and where it errs, as figures and as a page."""
+"""Error analysis: how good a model is and where it errs, as statistics and as a page."""

@@ -1,4 +1,4 @@
-"""Pairing what a model missed with what it found instead."""
+"""Classifying errors, by pairing the gold entities with the predictions that overlap them."""
 
 from collections import deque
 from collections.abc import Hashable, Iterator
@@ -8,7 +8,7 @@ from onoma.document import Entity
 from onoma.scoring.measures import Key, span_and_type
 
 CORRECT = "correct"
-KINDS = {
+ERROR_KINDS = {
     "missed": "A gold entity with no prediction left to pair it with.",
     "spurious": "A prediction with no gold entity left to pair it with.",
     "boundary": "The right type, on a span that overlaps the gold's.",
@@ -20,7 +20,7 @@ KINDS = {
 
 class Outcome(NamedTuple):
     kind: str
-    """CORRECT, or one of KINDS."""
+    """CORRECT, or one of ERROR_KINDS."""
     gold: Entity | None
     predicted: Entity | None
     document: int
@@ -30,11 +30,13 @@ class Outcome(NamedTuple):
         return [entity for entity in (self.gold, self.predicted) if entity]
 
 
-def outcomes(
+def pair_entities(
     gold: list[Entity], predicted: list[Entity], key: Key, document: int
 ) -> Iterator[Outcome]:
-    """Each entity is in exactly one outcome, the mildest that is left for it."""
-    wanted, found = (list({key(e): e for e in side}.values()) for side in (gold, predicted))
+    """Put each entity in exactly one outcome. The closest matches are paired first."""
+    unpaired_gold, unpaired_predicted = (
+        list({key(e): e for e in side}.values()) for side in (gold, predicted)
+    )
     stages: dict[str, Key] = {
         CORRECT: key,
         "level": span_and_type,
@@ -42,21 +44,25 @@ def outcomes(
         "boundary": lambda entity: entity.label,
         "boundary and type": lambda entity: None,
     }
-    for kind, alike in stages.items():
+    for kind, stage_key in stages.items():
         groups: dict[Hashable, tuple[list[Entity], list[Entity]]] = {}
-        for side, entities in enumerate((wanted, found)):
+        for side, entities in enumerate((unpaired_gold, unpaired_predicted)):
             for entity in sorted(entities, key=lambda entity: entity.start):
-                groups.setdefault(alike(entity), ([], []))[side].append(entity)
-        paired = [pair for group in groups.values() for pair in _overlapping(*group)]
+                groups.setdefault(stage_key(entity), ([], []))[side].append(entity)
+        paired = [pair for group in groups.values() for pair in _pair_overlapping(*group)]
         yield from (Outcome(kind, *pair, document) for pair in paired)
-        used_gold, used = {pair[0] for pair in paired}, {pair[1] for pair in paired}
-        wanted = [entity for entity in wanted if entity not in used_gold]
-        found = [entity for entity in found if entity not in used]
-    yield from (Outcome("missed", entity, None, document) for entity in wanted)
-    yield from (Outcome("spurious", None, entity, document) for entity in found)
+        used_gold, used_predicted = {pair[0] for pair in paired}, {pair[1] for pair in paired}
+        unpaired_gold = [entity for entity in unpaired_gold if entity not in used_gold]
+        unpaired_predicted = [
+            entity for entity in unpaired_predicted if entity not in used_predicted
+        ]
+    yield from (Outcome("missed", entity, None, document) for entity in unpaired_gold)
+    yield from (Outcome("spurious", None, entity, document) for entity in unpaired_predicted)
 
 
-def _overlapping(gold: list[Entity], predicted: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
+def _pair_overlapping(
+    gold: list[Entity], predicted: list[Entity]
+) -> Iterator[tuple[Entity, Entity]]:
     waiting = deque(predicted)
     for entity in gold:
         while waiting and waiting[0].end <= entity.start:

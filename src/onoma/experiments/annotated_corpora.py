@@ -32,35 +32,35 @@ _TAGGER_KEYS = {
     "prune",
     "chunker",
 }
-"""The keys of a recipe on which no resource depends."""
+"""The keys of a recipe that affect only the tagger, and none of the annotators."""
 
 
 class Corpora(NamedTuple):
     training: Sequence[Document]
     dev: Sequence[Document] | None
     scored: Sequence[Document]
-    """In cross-validation, `training` itself."""
+    """In cross-validation, this is `training` itself."""
 
 
-class Bench:
-    """Annotates nothing until it is needed, which it is not for a fold that a journal has."""
+class AnnotatedCorpora:
+    """Annotates lazily, so that folds which the journal already has cost nothing."""
 
     def __init__(self, trainer: Trainer, corpora: Corpora) -> None:
         self.trainer, self._corpora = trainer, corpora
         self.fingerprint = _fingerprint(trainer)
 
-    def suits(self, recipe: Recipe) -> bool:
-        """Whether the recipe would build the same resources, and needs nothing unchecked."""
+    def can_serve(self, recipe: Recipe) -> bool:
+        """Whether the recipe has the same annotators, and reads only attributes known to exist."""
         own, annotators = self.trainer.recipe, self.trainer.annotators
-        written = {name for annotator in annotators for name in annotator.attributes()}
+        produced = {name for annotator in annotators for name in annotator.attributes()}
         return (
-            _resources(recipe) == _resources(own)
-            and recipe.attributes() <= own.attributes() | written
+            _resource_settings(recipe) == _resource_settings(own)
+            and recipe.attributes() <= own.attributes() | produced
             and all(chunker in own.settings.chunker for chunker in recipe.settings.chunker)
         )
 
-    def adopts(self, trainer: Trainer) -> bool:
-        """Take over another recipe's groundwork, if it would annotate in just the same way."""
+    def try_adopt(self, trainer: Trainer) -> bool:
+        """Switch to another trainer if it annotates in the same way, and return whether it does."""
         columns = self.trainer.columns
         if _fingerprint(trainer) != self.fingerprint or set(trainer.columns) - set(columns):
             return False
@@ -75,22 +75,28 @@ class Bench:
     def dev(self) -> Gold | None:
         return self.trainer.gold(self._corpora.dev) if self._corpora.dev else None
 
-    def without(self, chosen: np.ndarray) -> Gold:
-        """The training data but for the documents that a boolean array flags."""
-        return self.gold.only(~chosen[_owners(self.gold.first_tokens, self.gold.sentences)])
+    def gold_without(self, held_out: np.ndarray) -> Gold:
+        """Return the training data without the documents that a boolean array flags."""
+        documents = _document_numbers(self.gold.first_tokens, self.gold.sentences)
+        return self.gold.only(~held_out[documents])
 
-    def predict(self, parts: Pipeline[Annotator], chosen: np.ndarray) -> list[list[Entity]]:
-        """The entities that a model finds in each of the flagged documents of `scored`."""
+    def predict(self, parts: Pipeline[Annotator], held_out: np.ndarray) -> list[list[Entity]]:
+        """Return the entities that a model finds in each flagged document of `scored`."""
         layout, batch = self._scored
         sentences = whole_sentences(batch)
-        found = parts.find(batch, sentences[chosen[_owners(layout.first_tokens, sentences)]])
+        documents = _document_numbers(layout.first_tokens, sentences)
+        found = parts.find(batch, sentences[held_out[documents]])
         texts = [document.text for document in self._corpora.scored]
         entities = entities_of(found, parts.labels, layout, texts)
-        return [entities[number] for number in np.flatnonzero(chosen)]
+        return [entities[number] for number in np.flatnonzero(held_out)]
 
     @cached_property
     def _scored(self) -> tuple[Layout, Batch]:
-        """Training splits tokens at the edges of entities, which would give those edges away."""
+        """The scored documents, tokenised without regard to their gold entities.
+
+        The training batch has tokens split at the edges of entities, which would reveal those
+        edges. It is reused only if that split nothing.
+        """
         language = self.trainer.language
         scored = self._corpora.scored
         documents = [aligned(Document(d.text, [], d.tokens, d.columns), language) for d in scored]
@@ -109,10 +115,10 @@ def _fingerprint(trainer: Trainer) -> str:
     return fingerprint([trainer.language, trainer.annotators])
 
 
-def _owners(first_tokens: Ints, sentences: Ints) -> np.ndarray:
+def _document_numbers(first_tokens: Ints, sentences: Ints) -> np.ndarray:
     return first_tokens.searchsorted(sentences[:, 0], "right") - 1
 
 
-def _resources(recipe: Recipe) -> tuple[dict[str, Any], list[object]]:
+def _resource_settings(recipe: Recipe) -> tuple[dict[str, Any], list[object]]:
     table = {key: value for key, value in recipe.table.items() if key not in _TAGGER_KEYS}
     return table, [source.path.parent for source in recipe.sources]
