@@ -1,6 +1,6 @@
 """The matrix's rows: a feature, an interface, and the work that is timed on each side.
 
-A side is called with a `Kit` and a `Sample`, does what is not to be timed, and returns the rest.
+A side takes `Fixtures` and a `Sample`, does the setup, and returns the function to be timed.
 """
 
 import json
@@ -32,14 +32,14 @@ class Case(NamedTuple):
 
 
 def call(tool):
-    return lambda kit, sample: partial(getattr(kit, tool), sample.text)
+    return lambda fixtures, sample: partial(getattr(fixtures, tool), sample.text)
 
 
 def pipe(tool):
-    return lambda kit, sample: drained(getattr(kit, tool).pipe, sample.texts)
+    return lambda fixtures, sample: consuming(getattr(fixtures, tool).pipe, sample.texts)
 
 
-def drained(function, *arguments):
+def consuming(function, *arguments):
     return lambda: deque(function(*arguments), maxlen=0)
 
 
@@ -50,10 +50,10 @@ def run(arguments):
 
 
 def python(line):
-    """A whole process. The words of the line may name `{kit.…}` and `{sample.…}`."""
+    """A whole process. The words of the line may name `{fixtures.…}` and `{sample.…}`."""
 
-    def side(kit, sample):
-        words = [word.format(kit=kit, sample=sample) for word in line.split()]
+    def side(fixtures, sample):
+        words = [word.format(fixtures=fixtures, sample=sample) for word in line.split()]
         return partial(run, words)
 
     return side
@@ -64,8 +64,11 @@ def command(line):
 
 
 def posted(model, route="/tag", body=lambda sample: {"texts": sample.texts}):
-    def side(kit, sample):
-        connection, request = kit.connection(getattr(kit, model)), json.dumps(body(sample)).encode()
+    def side(fixtures, sample):
+        connection, request = (
+            fixtures.connection(getattr(fixtures, model)),
+            json.dumps(body(sample)).encode(),
+        )
 
         def work():
             connection.request("POST", route, request)
@@ -79,15 +82,17 @@ def posted(model, route="/tag", body=lambda sample: {"texts": sample.texts}):
 
 
 def in_spacy(model):
-    return lambda kit, sample: drained(kit.pipeline(getattr(kit, model)).pipe, sample.texts)
+    return lambda fixtures, sample: consuming(
+        fixtures.pipeline(getattr(fixtures, model)).pipe, sample.texts
+    )
 
 
 def in_spark(model):
-    def side(kit, sample):
+    def side(fixtures, sample):
         from onoma.integrations.spark import with_entities
 
-        frame = kit.spark().createDataFrame(zip(sample.texts), "text string").coalesce(1)
-        return with_entities(frame, getattr(kit, model)).toArrow
+        frame = fixtures.spark().createDataFrame(zip(sample.texts), "text string").coalesce(1)
+        return with_entities(frame, getattr(fixtures, model)).toArrow
 
     return side
 
@@ -98,19 +103,19 @@ def in_sklearn(feature, work, **more):
     return Case(feature, "scikit-learn", ours, "sklearn-crfsuite", theirs, **more)
 
 
-def fit(library, kit, sample):
-    return partial(kit.estimator(library).fit, *sample.dicts())
+def fit(library, fixtures, sample):
+    return partial(fixtures.estimator(library).fit, *sample.dicts())
 
 
-def predict(library, kit, sample):
-    return partial(kit.fitted(library).predict, sample.dicts()[0])
+def predict(library, fixtures, sample):
+    return partial(fixtures.fitted(library).predict, sample.dicts()[0])
 
 
-def accuracy(library, kit, sample):
-    return partial(kit.fitted(library).score, *sample.dicts())
+def accuracy(library, fixtures, sample):
+    return partial(fixtures.fitted(library).score, *sample.dicts())
 
 
-def folds(library, kit, sample):
+def folds(library, fixtures, sample):
     from sklearn.model_selection import KFold
 
     x, y = sample.dicts()
@@ -118,19 +123,21 @@ def folds(library, kit, sample):
         [[rows[n] for n in part] for part in fold for rows in (x, y)]
         for fold in KFold(FOLDS).split(x)
     ]
-    return lambda: [kit.estimator(library).fit(*part[:2]).score(*part[2:]) for part in parts]
+    return lambda: [fixtures.estimator(library).fit(*part[:2]).score(*part[2:]) for part in parts]
 
 
 def train(recipe):
-    return lambda kit, s: partial(onoma.train, s.columns, recipe=recipe, language=kit.code)
+    return lambda fixtures, s: partial(
+        onoma.train, s.columns, recipe=recipe, language=fixtures.code
+    )
 
 
-def train_peer(kit, sample):
+def train_peer(fixtures, sample):
     return partial(peer.train, sample.columns, str(sample.out), "pa", 10)
 
 
-def evaluate(kit, sample):
-    return partial(onoma.evaluate, kit.model, sample.gold)
+def evaluate(fixtures, sample):
+    return partial(onoma.evaluate, fixtures.model, sample.gold)
 
 
 def evaluate_in_spacy(nlp, sample):
@@ -145,27 +152,27 @@ def evaluate_in_spacy(nlp, sample):
     return partial(nlp.evaluate, examples)
 
 
-def score(kit, sample):
-    return partial(onoma.score, sample.gold, list(kit.model.pipe(sample.gold)))
+def score(fixtures, sample):
+    return partial(onoma.score, sample.gold, list(fixtures.model.pipe(sample.gold)))
 
 
-def seqeval(kit, sample):
+def seqeval(fixtures, sample):
     from seqeval.metrics import classification_report
 
     gold, found = (
         [[row.split()[-1] for row in corpora.rows(d) if row.strip()] for d in side]
-        for side in (sample.gold, kit.model.pipe(sample.gold))
+        for side in (sample.gold, fixtures.model.pipe(sample.gold))
     )
     return partial(classification_report, gold, found, zero_division=0)
 
 
-def convert(kit, sample):
+def convert(fixtures, sample):
     return partial(
         lambda path: onoma.write(onoma.read(path), sample.out, format="jsonl"), sample.columns
     )
 
 
-def convert_in_spacy(kit, sample):
+def convert_in_spacy(fixtures, sample):
     from spacy.cli.convert import convert
 
     options = {"file_type": "json", "converter": "ner", "n_sents": 10, "msg": None}
@@ -177,21 +184,21 @@ def last_word(sample):
     return {"text": sample.text, "start": start, "end": start + 1}
 
 
-def explain(kit, sample):
-    return partial(onoma.explain, kit.model, *last_word(sample).values())
+def explain(fixtures, sample):
+    return partial(onoma.explain, fixtures.model, *last_word(sample).values())
 
 
 def study(work):
-    def side(kit, sample):
-        make = partial(Study, sample.columns, folds=FOLDS, language=kit.code)
+    def side(fixtures, sample):
+        make = partial(Study, sample.columns, folds=FOLDS, language=fixtures.code)
         return lambda: work(make())
 
     return side
 
 
-def aho_corasick(kit, sample):
+def aho_corasick(fixtures, sample):
     """The longest matches that are whole words."""
-    automaton, texts = kit.automaton, [f" {text} " for text in sample.texts]
+    automaton, texts = fixtures.automaton, [f" {text} " for text in sample.texts]
     return lambda: [
         [
             (last - len(name), last, name)
@@ -202,24 +209,24 @@ def aho_corasick(kit, sample):
     ]
 
 
-def tokenise(kit, sample):
-    return partial(divide, sample.text, language(kit.code))
+def tokenise(fixtures, sample):
+    return partial(divide, sample.text, language(fixtures.code))
 
 
-def somajo(kit, sample):
-    return drained(kit.somajo.tokenize_text, sample.texts)
+def somajo(fixtures, sample):
+    return consuming(fixtures.somajo.tokenize_text, sample.texts)
 
 
 CALL, PIPE, COMMAND = "call", "pipe", "command"
 LINES = "{sample.lines} --lines -o {sample.out}.jsonl"
-MATCHED = "{sample.records} --language {kit.code} --json"
-STUDY = f"{{sample.columns}} --recipe basic --language {{kit.code}} -k {FOLDS}"
+MATCHED = "{sample.records} --language {fixtures.code} --json"
+STUDY = f"{{sample.columns}} --recipe basic --language {{fixtures.code}} -k {FOLDS}"
 CASES = [
     Case("train", CALL, train("basic"), "python-crfsuite", train_peer),
     Case(
         "train",
         COMMAND,
-        command("train {sample.columns} --recipe basic --language {kit.code} -o {sample.out}"),
+        command("train {sample.columns} --recipe basic --language {fixtures.code} -o {sample.out}"),
         "python-crfsuite",
         python("-m benchmarks.peer train {sample.columns} {sample.out} pa 10"),
     ),
@@ -227,20 +234,20 @@ CASES = [
     Case("train-default", CALL, train("default")),
     Case("tag", CALL, call("model"), "spaCy", call("spacy_ner")),
     Case("tag", PIPE, pipe("model"), "spaCy", pipe("spacy_ner")),
-    Case("tag", COMMAND, command("tag -m {kit.code} " + LINES)),
+    Case("tag", COMMAND, command("tag -m {fixtures.code} " + LINES)),
     in_sklearn("tag", predict),
     Case("tag", "spaCy", in_spacy("code"), "spaCy", pipe("spacy_ner")),
     Case("tag", "HTTP", posted("code")),
     Case("tag", "Spark", in_spark("code")),
     Case("evaluate", CALL, evaluate, "spaCy", lambda k, s: evaluate_in_spacy(k.spacy_ner, s)),
-    Case("evaluate", COMMAND, command("evaluate -m {kit.code} {sample.columns}")),
+    Case("evaluate", COMMAND, command("evaluate -m {fixtures.code} {sample.columns}")),
     in_sklearn("evaluate", accuracy),
     Case(
         "evaluate",
         "spaCy",
-        lambda kit, sample: evaluate_in_spacy(kit.pipeline(kit.code), sample),
+        lambda fixtures, sample: evaluate_in_spacy(fixtures.pipeline(fixtures.code), sample),
         "spaCy",
-        lambda kit, sample: evaluate_in_spacy(kit.spacy_ner, sample),
+        lambda fixtures, sample: evaluate_in_spacy(fixtures.spacy_ner, sample),
     ),
     Case("score", CALL, score, "seqeval", seqeval),
     Case("convert", CALL, convert, "spaCy", convert_in_spacy),
@@ -251,17 +258,17 @@ CASES = [
         "spaCy",
         python("-m spacy convert {sample.columns} {sample.folder} -c ner -t json -n 10"),
     ),
-    Case("check", CALL, lambda kit, s: partial(onoma.check, s.columns)),
+    Case("check", CALL, lambda fixtures, s: partial(onoma.check, s.columns)),
     Case("check", COMMAND, command("check {sample.columns}")),
     Case("redact", CALL, call("redactor")),
     Case("redact", PIPE, pipe("redactor")),
     Case(
         "redact",
         COMMAND,
-        command("redact -m {kit.code} {sample.lines} --from lines -o {sample.out}"),
+        command("redact -m {fixtures.code} {sample.lines} --from lines -o {sample.out}"),
     ),
     Case("explain", CALL, explain),
-    Case("explain", COMMAND, command("explain -m {kit.code} {sample.text:.30000} 0:1")),
+    Case("explain", COMMAND, command("explain -m {fixtures.code} {sample.text:.30000} 0:1")),
     Case("explain", "HTTP", posted("code", "/explain", last_word)),
     Case("crossval", CALL, study(lambda study: study.score("basic")), sentence=False),
     Case("crossval", COMMAND, command(f"crossval {STUDY}"), sentence=False),
@@ -278,29 +285,31 @@ CASES = [
     Case(
         "lists",
         COMMAND,
-        command("match {kit.names_grammar} --list names={kit.names_file} " + MATCHED),
+        command("match {fixtures.names_grammar} --list names={fixtures.names_file} " + MATCHED),
     ),
     Case("grammars", CALL, call("dates")),
     Case("grammars", PIPE, pipe("dates")),
     Case(
         "grammars",
         COMMAND,
-        command("match {kit.dates_grammar} " + MATCHED),
+        command("match {fixtures.dates_grammar} " + MATCHED),
     ),
     Case("rules", CALL, call("ruled")),
     Case("rules", PIPE, pipe("ruled")),
-    Case("rules", COMMAND, command("tag -m {kit.ruled_file} " + LINES)),
+    Case("rules", COMMAND, command("tag -m {fixtures.ruled_file} " + LINES)),
     Case("rules", "spaCy", in_spacy("ruled_file")),
     Case("rules", "HTTP", posted("ruled_file")),
     Case("rules", "Spark", in_spark("ruled_file")),
     Case("pos", CALL, call("pos"), "spaCy", call("spacy_pos")),
     Case("pos", PIPE, pipe("pos"), "spaCy", pipe("spacy_pos")),
     Case(
-        "pos", COMMAND, command("tag-pos -m {kit.code} {sample.lines} --lines -o {sample.out}.tsv")
+        "pos",
+        COMMAND,
+        command("tag-pos -m {fixtures.code} {sample.lines} --lines -o {sample.out}.tsv"),
     ),
-    Case("nbest", CALL, lambda kit, sample: partial(onoma.nbest, kit.model, sample.text)),
-    Case("nbest", COMMAND, command("nbest -m {kit.code} " + LINES)),
-    Case("rank", PIPE, lambda kit, sample: partial(onoma.rank, kit.model, sample.texts)),
-    Case("rank", COMMAND, command("rank -m {kit.code} " + LINES)),
+    Case("nbest", CALL, lambda fixtures, sample: partial(onoma.nbest, fixtures.model, sample.text)),
+    Case("nbest", COMMAND, command("nbest -m {fixtures.code} " + LINES)),
+    Case("rank", PIPE, lambda fixtures, sample: partial(onoma.rank, fixtures.model, sample.texts)),
+    Case("rank", COMMAND, command("rank -m {fixtures.code} " + LINES)),
     Case("tokenise", CALL, tokenise, "SoMaJo", somajo),
 ]

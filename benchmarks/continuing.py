@@ -11,6 +11,7 @@ from statistics import mean
 from msgspec.structs import replace
 
 import onoma
+from onoma.document import outermost
 from onoma.experiments.splits import Split
 from onoma.formats.corpora import partially
 from onoma.model.recipe import load_recipe
@@ -34,8 +35,8 @@ def renamed_news(documents):
     """GermEval's outermost persons, places and organisations, under labels that `de` lacks."""
 
     def renamed(entities):
-        outermost = (e for e in entities if not e.depth and e.label in OWN_LABELS)
-        return [replace(entity, label=OWN_LABELS[entity.label]) for entity in outermost]
+        kept = (e for e in outermost(entities) if e.label in OWN_LABELS)
+        return [replace(entity, label=OWN_LABELS[entity.label]) for entity in kept]
 
     return [replace(document, entities=renamed(document.entities)) for document in documents]
 

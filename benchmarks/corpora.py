@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 import onoma
+from onoma.document import outermost
 from onoma.formats.rows import levels
 
 # Training, development and test file. KPWr has no development file.
@@ -48,22 +49,22 @@ def prepare(training, held_out, folder):
 
 def _sentences(document):
     """One flat document for each sentence."""
-    tokens = document.tokens
+    tokens, entities = document.tokens, outermost(document.entities)
     for words, (first, last) in zip(document.sentences(), tokens.sentences(), strict=True):
         start, end = tokens.starts[first], tokens.ends[last - 1]
         sentence = onoma.Document.from_sentences([words])
         sentence.entities = [
             onoma.Entity(entity.start - start, entity.end - start, entity.text, entity.label)
-            for entity in document.entities
-            if entity.depth == 0 and start <= entity.start < end
+            for entity in entities
+            if start <= entity.start < end
         ]
         yield sentence
 
 
 def rows(document):
     """A line with each token and its outermost IOB2 tag, and an empty one after each sentence."""
-    outermost = replace(document, entities=[e for e in document.entities if not e.depth])
-    tags, bounds = levels(outermost, "iob2", 1)[0], document.tokens.sentences()
+    flat = replace(document, entities=outermost(document.entities))
+    tags, bounds = levels(flat, "iob2", 1)[0], document.tokens.sentences()
     for words, (first, last) in zip(document.sentences(), bounds, strict=True):
         yield from map("{}\t{}\n".format, words, tags[first:last])
         yield "\n"

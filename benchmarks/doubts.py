@@ -11,23 +11,26 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 import onoma
+from onoma.document import outermost
 
 SPOILT = 100
 
 
 def spoil(corpus: list[onoma.Document]) -> set[int]:
     """Which documents were changed, from 1."""
-    chance = random.Random(0)
+    generator = random.Random(0)
     labels = sorted({entity.label for document in corpus for entity in document.entities})
-    chosen = chance.sample([n for n, document in enumerate(corpus) if document.entities], SPOILT)
+    chosen = generator.sample([n for n, document in enumerate(corpus) if document.entities], SPOILT)
     for turn, number in enumerate(chosen):
         entities = corpus[number].entities
-        victim = chance.choice([entity for entity in entities if entity.depth == 0])
+        chosen_entity = generator.choice(outermost(entities))
         if turn % 2:
-            entities[:] = [e for e in entities if not victim.start <= e.start < victim.end]
+            entities[:] = [
+                e for e in entities if not chosen_entity.start <= e.start < chosen_entity.end
+            ]
         else:
-            label = chance.choice([label for label in labels if label != victim.label])
-            entities[entities.index(victim)] = replace(victim, label=label)
+            label = generator.choice([label for label in labels if label != chosen_entity.label])
+            entities[entities.index(chosen_entity)] = replace(chosen_entity, label=label)
     return {number + 1 for number in chosen}
 
 

@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.cases import CASES
 from benchmarks.crfsuite import stored
-from benchmarks.kit import Kit
+from benchmarks.fixtures import Fixtures
 from benchmarks.samples import SIZES, UNSEEN, USUAL, samples
 from benchmarks.spark import cluster
 from papers.tables import show
@@ -53,15 +53,15 @@ def seconds(work):
         return time.perf_counter() - began
 
 
-def measured(side, kit, sized, sentence):
+def measured(side, fixtures, sized, sentence):
     """The median seconds at each size."""
-    seconds(side(kit, sized["warm-up"][0]))
+    seconds(side(fixtures, sized["warm-up"][0]))
     figures = {}
     for size in SIZES:
         times = []
         for sample in sized[size] if sentence or size != "sentence" else ():
             if sum(times) < ENOUGH:
-                times.append(seconds(side(kit, sample)))
+                times.append(seconds(side(fixtures, sample)))
         figures[size] = median(times) if times else None
     return figures
 
@@ -80,9 +80,15 @@ def measurements(options, folder, outer):
             sides = {"Onoma": case.ours, case.peer: None if options.no_peers else case.theirs}
             for name, side in sides.items():
                 with ExitStack() as stack:
-                    kit = Kit(code, options, folder / code, sized["warm-up"][0], stack, spark)
+                    fixtures = Fixtures(
+                        code, options, folder / code, sized["warm-up"][0], stack, spark
+                    )
                     if side:
-                        yield key_of(case, name), code, measured(side, kit, sized, case.sentence)
+                        yield (
+                            key_of(case, name),
+                            code,
+                            measured(side, fixtures, sized, case.sentence),
+                        )
 
 
 def key_of(case, side):

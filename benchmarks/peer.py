@@ -34,13 +34,13 @@ SHAPE_LETTERS = ShapeLetters()
 
 
 @cache
-def squeezed(shape):
+def collapse_repeats(shape):
     return "".join(letter for letter, _ in groupby(shape))
 
 
 def attributes(word):
     """The values of ATTRIBUTES."""
-    shape = squeezed(word.translate(SHAPE_LETTERS))
+    shape = collapse_repeats(word.translate(SHAPE_LETTERS))
     prefixes = word[:1], word[:2], word[:3], word[:4]
     return word, word.lower(), shape, *prefixes, word[-1:], word[-2:], word[-3:], word[-4:]
 

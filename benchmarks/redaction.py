@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
         return 100 * len(self.leaks) / self.names
 
     @property
-    def overdone(self):
+    def over_redacted(self):
         return 100 * len(self.removed) / self.other_words
 
 
@@ -82,7 +82,7 @@ def main():
                 found = measure(onoma.Redactor(model, types=types, threshold=threshold), documents)
                 print(
                     f"| {language} | {types or 'all'} | {threshold:g} | {found.names:,} "
-                    f"| {found.readable:.1f}% | {found.overdone:.1f}% |"
+                    f"| {found.readable:.1f}% | {found.over_redacted:.1f}% |"
                 )
 
 

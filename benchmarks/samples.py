@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 import onoma
 from benchmarks import corpora, drop_in
+from onoma.document import outermost
 from onoma.experiments.splits import Split
 from onoma.formats.alignment import aligned
 from onoma.languages import language
@@ -68,8 +69,8 @@ class Sample:
 def flat(document):
     """Without the entities that lie in or cross an earlier one, which the peers cannot hold."""
     kept = []
-    for entity in document.entities:
-        if not entity.depth and (not kept or kept[-1].end <= entity.start):
+    for entity in outermost(document.entities):
+        if not kept or kept[-1].end <= entity.start:
             kept.append(entity)
     return replace(document, entities=kept)
 
@@ -83,7 +84,7 @@ def sentences(data, code):
         ).units
 
 
-def taken(source, tokens):
+def take_sentences(source, tokens):
     """The next sentences. A lone one has an entity, so that every feature has work to do."""
     if tokens == 1:
         return [next(s for s in source if s.entities and 12 <= len(s.tokens) <= 24)]
@@ -98,6 +99,9 @@ def samples(data, code, folder):
     """By size. No two share a sentence, so that no cache has seen the text that is timed."""
     source = sentences(data, code)
     return {
-        size: [Sample(taken(source, n), folder / f"{size}-{place}") for place, n in enumerate(each)]
+        size: [
+            Sample(take_sentences(source, n), folder / f"{size}-{place}")
+            for place, n in enumerate(each)
+        ]
         for size, each in {"warm-up": [WARM_UP], **SIZES}.items()
     }

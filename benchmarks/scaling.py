@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import onoma
 from benchmarks.cases import CASES, COMMAND
-from benchmarks.kit import Kit
+from benchmarks.fixtures import Fixtures
 from benchmarks.matrix import seconds
 from benchmarks.rows import ONOMA, measured
 from benchmarks.samples import Sample
@@ -107,12 +107,12 @@ def command(data, folder, _):
     small = Sample(documents[:20], folder / "small")
     for feature, copies in COPIES.items():
         sides = {case.interface: case.ours for case in CASES if case.feature == feature}
-        kit, large = (
-            Kit("de", SimpleNamespace(data=data), folder),
+        fixtures, large = (
+            Fixtures("de", SimpleNamespace(data=data), folder),
             Sample(documents, folder, copies),
         )
         (_, python), (start, whole) = (
-            [seconds(side(kit, sample)) for sample in (small, small, large)][1:]
+            [seconds(side(fixtures, sample)) for sample in (small, small, large)][1:]
             for side in (sides.get("pipe", sides["call"]), sides[COMMAND])
         )
         shares = f"{python / whole:.0%}", f"{python / (whole - start):.0%}"

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import onoma
+from onoma.document import outermost
 from onoma.mentions.coarse import coarse_label
 from onoma.model.recipe import load_recipe
 from onoma.runtime import container
@@ -23,7 +24,7 @@ def shared_label(label):
 
 
 def flattened(document):
-    outer = (entity for entity in document.entities if not entity.depth)
+    outer = outermost(document.entities)
     entities = [replace(entity, label=shared_label(entity.label)) for entity in outer]
     return replace(document, entities=entities, columns=None)
 

@@ -6,7 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 import onoma
-from onoma.document import Entity
+from onoma.document import Entity, outermost
 from onoma.formats.nesting import nested
 from onoma.model.recipe import load_recipe
 from onoma.model.tuning import renamed
@@ -28,7 +28,7 @@ CARD = {
 }
 DERIVED = "+derived"
 """Marks adjectives and inhabitants in training. Only coarse labels show the difference."""
-_HOSTS = ("orgName", "geogName")
+_PARENT_LABELS = ("orgName", "geogName")
 _LONGEST_NAME = 3
 
 
@@ -41,7 +41,9 @@ def split(data):
 def train(data):
     corpus, dev = split(data)
     names = _usual_names(corpus)
-    corpus, dev = ([_enriched(document, names) for document in part] for part in (corpus, dev))
+    corpus, dev = (
+        [_add_roads_and_inner_names(document, names) for document in part] for part in (corpus, dev)
+    )
     corpus += everyday("pl", 1500)
     recipe = load_recipe("default-pl").changed(
         network={"epochs": 12, "pretrained": False}, prune=0.08, swap_names=False
@@ -60,21 +62,21 @@ def scores(model, data, part):
     }
 
 
-def _enriched(document, names):
+def _add_roads_and_inner_names(document, names):
     roads = [entity for entity in five_types(document).entities if entity.label == "road"]
     entities = nested([*document.entities, *roads])
     entities = nested([*entities, *_inner_names(document, entities, names)])
-    return replace(document, entities=list(map(_marked, entities)), columns=None)
+    return replace(document, entities=list(map(_mark_derived, entities)), columns=None)
 
 
 def _usual_names(documents):
     """Places and full names of persons, by their words, where these nearly always are one."""
     readings = defaultdict(Counter)
     for document in documents:
-        for entity in document.entities:
+        for entity in outermost(document.entities):
             words = tuple(entity.text.lower().split())
             is_person = entity.label == "persName" and len(words) > 1
-            if not entity.depth and (is_person or entity.label.startswith("placeName")):
+            if is_person or entity.label.startswith("placeName"):
                 own = [e for e in document.entities if entity.start <= e.start < entity.end]
                 shape = [(e.start - entity.start, e.end - entity.start, e.label) for e in own]
                 readings[words][tuple(shape)] += 1
@@ -89,9 +91,9 @@ def _usual_names(documents):
 
 def _inner_names(document, entities, names):
     """NKJP annotates these, but this copy keeps only the settlements inside organisations."""
-    for host in (entity for entity in entities if entity.label in _HOSTS and not entity.depth):
-        taken = [e for e in entities if e.depth and host.start <= e.start < host.end]
-        words, place, skip = host.text.split(" "), host.start, host.start
+    for parent in (entity for entity in outermost(entities) if entity.label in _PARENT_LABELS):
+        taken = [e for e in entities if e.depth and parent.start <= e.start < parent.end]
+        words, place, skip = parent.text.split(" "), parent.start, parent.start
         for first, word in enumerate(words):
             for size in range(min(_LONGEST_NAME, len(words) - first, len(words) - 1), 0, -1):
                 text = " ".join(words[first : first + size])
@@ -110,7 +112,7 @@ def _is_road_around(entity, start, end):
     return entity.label == "road" and entity.start <= start and end <= entity.end
 
 
-def _marked(entity):
+def _mark_derived(entity):
     plain = entity.depth or " " in entity.text or entity.label in ("date", "time")
     if plain or not _is_derived(entity.text, entity.label.startswith("placeName")):
         return entity

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from onoma.document import Tokens
+from onoma.document import Tokens, outermost
 
 _LOOSE_SPACE = re.compile(r" (?=[.,;:!?)\]።፣፤](?: |$))|(?<=[(\[]) ")
 _QUOTED = re.compile(r'[„"«]( )[^„"«“»]*?( )["“»]')
@@ -44,7 +44,7 @@ def raw(document):
 
 def relabelled(document, name_of):
     """Only the outermost entities to which `name_of` gives a name."""
-    outer = (e for e in document.entities if not e.depth and name_of(e.label))
+    outer = (e for e in outermost(document.entities) if name_of(e.label))
     return replace(document, entities=[replace(e, label=name_of(e.label)) for e in outer])
 
 

@@ -11,6 +11,7 @@ from invented import generated
 from samples import SAMPLES
 
 import onoma
+from onoma.document import outermost
 
 pytestmark = pytest.mark.slow
 BANK = "The Bank of Kalomiburg sold a mitavo ."
@@ -33,7 +34,7 @@ def agrees(doc, model):
     expected = [(e.start, e.end, e.label, e.confidence) for e in entities]
     group = doc.spans["onoma"]
     assert spans(group) == expected
-    assert spans(doc.ents) == [x for x, e in zip(expected, entities, strict=True) if not e.depth]
+    assert spans(doc.ents) == [expected[entities.index(e)] for e in outermost(entities)]
     assert list(group.attrs["depths"]) == [entity.depth for entity in entities]
     assert list(group.attrs["scores"]) == [entity.confidence for entity in entities]
     return True
@@ -122,12 +123,12 @@ def test_spacy_can_evaluate_it(path, model):
     examples = [
         Example.from_dict(
             nlp.make_doc(d.text),
-            {"entities": [(e.start, e.end, e.label) for e in d.entities if not e.depth]},
+            {"entities": [(e.start, e.end, e.label) for e in outermost(d.entities)]},
         )
         for d in gold
     ]
     wanted, found = (
-        {(i, e.start, e.end, e.label) for i, d in enumerate(ds) for e in d.entities if not e.depth}
+        {(i, e.start, e.end, e.label) for i, d in enumerate(ds) for e in outermost(d.entities)}
         for ds in (gold, model.pipe(d.text for d in gold))
     )
     expected = 2 * len(wanted & found) / (len(wanted) + len(found))

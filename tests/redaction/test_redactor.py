@@ -287,4 +287,4 @@ def test_the_ready_models_leave_few_person_names_readable(data, language):
     gold = redaction.documents_of(data, language, "test")
     outcome = redaction.measure(Redactor(onoma.load(language)), gold)
     assert outcome.readable < 2
-    assert outcome.overdone < 5
+    assert outcome.over_redacted < 5

@@ -156,7 +156,7 @@ def test_a_large_body_is_refused_before_it_is_sent(serving, model):
 
 
 def test_long_requests_hold_up_no_short_one_and_do_not_pile_up(serving, model, monkeypatch):
-    monkeypatch.setattr("onoma.server.guard._MOST_WAITING", 1000)
+    monkeypatch.setattr("onoma.server.guard._MAX_WAITING_BYTES", 1000)
     entered, released = threading.Event(), threading.Event()
 
     class Slow(onoma.Model):

@@ -1,14 +1,18 @@
 """Onoma's entities for Presidio's analyser, and so for its anonymiser."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Mapping
 
 import onoma
+from onoma.document import outermost
 from onoma.errors import OnomaError, choices
+from onoma.formats.nesting import nested
 from onoma.mentions.labels import kind_of
 from onoma.model.recogniser import Model
 from onoma.runtime.extras import needing
 from onoma.runtime.paths import PathLike
+from onoma.scoring.measures import span_and_type
 
 with needing("presidio", "The Presidio recogniser"):
     import spacy
@@ -49,31 +53,34 @@ class OnomaRecognizer(LocalRecognizer):
         for label in names or ():
             if label not in labels:
                 raise OnomaError(f'The model has no label "{label}". {choices(label, labels)}')
-        every = {label: _usual_name(label) for label in labels} | dict(names or {})
-        self.names = {label: name for label, name in every.items() if name}
+        all_names = {label: _default_name(label) for label in labels} | dict(names or {})
+        self.names = {label: name for label, name in all_names.items() if name}
         super().__init__(
             sorted(set(self.names.values())), supported_language=language, version=onoma.__version__
         )
 
     def load(self) -> None:
-        """The constructor has, since the labels decide the supported entities."""
+        """Do nothing: the constructor loads the model, whose labels decide the entities."""
 
     def analyze(
         self, text: str, entities: list[str], nlp_artifacts: NlpArtifacts | None = None
     ) -> list[RecognizerResult]:
+        found, by_name = self.model(text).entities, defaultdict(list)
+        for entity in found:
+            if (name := self.names.get(entity.label)) and (not entities or name in entities):
+                by_name[name].append(entity)
+        # A surname inside a person is not a second person, but a town inside a firm is a town.
+        kept = {span_and_type(e): e for own in by_name.values() for e in outermost(nested(own))}
         results = []
-        reach: dict[str, int] = {}
-        for entity in self.model(text).entities:
-            name = self.names.get(entity.label)
-            # A surname inside a person is not a second person.
-            if not name or (entities and name not in entities) or entity.end <= reach.get(name, 0):
-                continue
-            reach[name] = entity.end
+        for entity in filter(None, (kept.pop(span_and_type(e), None) for e in found)):
+            name = self.names[entity.label]
             reason = f"Onoma labels it {entity.label}."
-            why = AnalysisExplanation(
+            explanation = AnalysisExplanation(
                 type(self).__name__, entity.confidence, textual_explanation=reason
             )
-            results.append(RecognizerResult(name, entity.start, entity.end, entity.confidence, why))
+            results.append(
+                RecognizerResult(name, entity.start, entity.end, entity.confidence, explanation)
+            )
         return results
 
 
@@ -84,7 +91,7 @@ def analyzer_engine(*models: Model | PathLike | OnomaRecognizer) -> AnalyzerEngi
     recognisers = [m if isinstance(m, OnomaRecognizer) else OnomaRecognizer(m) for m in models]
     codes = sorted({recogniser.supported_language for recogniser in recognisers})
     engine = SpacyNlpEngine([{"lang_code": code, "model_name": "blank"} for code in codes])
-    engine.nlp = {code: _tokeniser(code) for code in codes}  # type: ignore[assignment]
+    engine.nlp = {code: _blank_pipeline(code) for code in codes}  # type: ignore[assignment]
     analyser = AnalyzerEngine(nlp_engine=engine, supported_languages=codes)
     for name in ("SpacyRecognizer", "EmailRecognizer"):
         analyser.registry.remove_recognizer(name)
@@ -95,21 +102,21 @@ def analyzer_engine(*models: Model | PathLike | OnomaRecognizer) -> AnalyzerEngi
 
 
 class _Mail(EmailRecognizer):
-    """Presidio's own downloads the list of public suffixes. This takes tldextract's copy."""
+    """Presidio's mail recogniser, with tldextract's copy of the public suffixes, not a download."""
 
-    _divide = TLDExtract(cache_dir=None, suffix_list_urls=())
+    _extract_domain = TLDExtract(cache_dir=None, suffix_list_urls=())
 
     def validate_result(self, pattern_text: str) -> bool:
-        return bool(self._divide(pattern_text).fqdn)
+        return bool(self._extract_domain(pattern_text).fqdn)
 
 
-def _usual_name(label: str) -> str:
+def _default_name(label: str) -> str:
     """A label that Presidio has no name for keeps its own, so that it is anonymised too."""
     general = kind_of(label).upper()
     return MODEL_TO_PRESIDIO_ENTITY_MAPPING.get(general, general)
 
 
-def _tokeniser(code: str) -> Language:
+def _blank_pipeline(code: str) -> Language:
     try:
         nlp = spacy.blank(code)
     except ImportError:  # spaCy has no rules for this language

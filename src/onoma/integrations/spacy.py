@@ -15,7 +15,7 @@ from typing import Any, Self, cast
 import numpy as np
 
 import onoma
-from onoma.document import Entity
+from onoma.document import Entity, outermost
 from onoma.errors import OnomaError
 from onoma.runtime.extras import needing
 
@@ -26,7 +26,7 @@ with needing("spacy", "The spaCy component"):
     from spacy.training import Example
     from spacy.util import filter_spans, minibatch
 
-_FILE = "model.onoma"
+_MODEL_FILE = "model.onoma"
 _TOKEN_ANNOTATIONS = ("TAG", "POS", "MORPH", "LEMMA", "DEP")
 
 
@@ -54,8 +54,8 @@ class Component:
 
     @cached_property
     def _stored(self) -> "onoma.Model":
-        # Not before it is needed: `spacy.load` makes the component before it offers the saved
-        # model, and by then the configured file may be gone.
+        # Loading is lazy, because `spacy.load` makes the component before it passes in the saved
+        # model, and the configured file may no longer exist.
         return onoma.load(self._source)
 
     @cached_property
@@ -66,18 +66,18 @@ class Component:
     def labels(self) -> tuple[str, ...]:
         try:
             return tuple(self._tuned.labels)
-        except OnomaError:  # `spacy.load` asks before it offers the saved model
+        except OnomaError:  # `spacy.load` reads the labels before it passes in the saved model
             return ()
 
     def __call__(self, doc: Doc) -> Doc:
-        return _annotated(doc, self._tuned(doc.text).entities, self.name)
+        return _set_entities(doc, self._tuned(doc.text).entities, self.name)
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
             # One thread, since spaCy's way to more cores is `n_process`.
             tagged = self._tuned.pipe([doc.text for doc in batch], threads=1)
             for doc, document in zip(batch, tagged, strict=True):
-                yield _annotated(doc, document.entities, self.name)
+                yield _set_entities(doc, document.entities, self.name)
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return get_ner_prf(examples)
@@ -89,26 +89,28 @@ class Component:
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         from onoma.model.pipeline import read_pipeline
 
-        return self._holding(onoma.Model(read_pipeline(BytesIO(data), "The pipeline's model")))
+        return self._set_model(onoma.Model(read_pipeline(BytesIO(data), "The pipeline's model")))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(exist_ok=True)
-        self._stored.save(Path(path, _FILE))
+        self._stored.save(Path(path, _MODEL_FILE))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        return self._holding(onoma.load(Path(path, _FILE)))
+        return self._set_model(onoma.load(Path(path, _MODEL_FILE)))
 
-    def _holding(self, model: "onoma.Model") -> Self:
+    def _set_model(self, model: "onoma.Model") -> Self:
         self._stored = model
         vars(self).pop("_tuned", None)
         return self
 
 
-def _annotated(doc: Doc, entities: list[Entity], key: str) -> Doc:
-    misfits = [entity for entity in entities if doc.char_span(entity.start, entity.end) is None]
+def _set_entities(doc: Doc, entities: list[Entity], key: str) -> Doc:
+    misaligned = [entity for entity in entities if doc.char_span(entity.start, entity.end) is None]
     # Splitting would spoil what other components have attached to the tokens.
-    if misfits and not (doc.ents or doc.spans or any(map(doc.has_annotation, _TOKEN_ANNOTATIONS))):
-        _split(doc, {cut for entity in misfits for cut in (entity.start, entity.end)})
+    if misaligned and not (
+        doc.ents or doc.spans or any(map(doc.has_annotation, _TOKEN_ANNOTATIONS))
+    ):
+        _split_tokens(doc, {cut for entity in misaligned for cut in (entity.start, entity.end)})
     spans = [
         cast(Span, doc.char_span(entity.start, entity.end, entity.label, alignment_mode="expand"))
         for entity in entities
@@ -121,16 +123,14 @@ def _annotated(doc: Doc, entities: list[Entity], key: str) -> Doc:
     # As with spaCy's own recogniser, the entities of earlier components stay.
     earlier = doc.ents
     taken = {index for span in earlier for index in range(span.start, span.end)}
-    outer = [
-        span
-        for span, entity in zip(spans, entities, strict=True)
-        if not entity.depth and taken.isdisjoint(range(span.start, span.end))
-    ]
-    doc.set_ents([*earlier, *filter_spans(outer)])
+    outer = map(dict(zip(entities, spans, strict=True)).__getitem__, outermost(entities))
+    free = [span for span in outer if taken.isdisjoint(range(span.start, span.end))]
+    # Two entities overlap if both were widened to the same token.
+    doc.set_ents([*earlier, *filter_spans(free)])
     return doc
 
 
-def _split(doc: Doc, cuts: set[int]) -> None:
+def _split_tokens(doc: Doc, cuts: set[int]) -> None:
     """Make a token begin or end at each of these character offsets."""
     sentence_starts = dict(doc.to_array(["IDX", "SENT_START"]).tolist())
     with doc.retokenize() as retokenizer:
@@ -145,7 +145,11 @@ def _split(doc: Doc, cuts: set[int]) -> None:
 
 
 def _confidence(span: Span) -> float | None:
-    """Kept in the span group, which is serialised with the doc and tells equal extents apart."""
+    """Look the span's confidence up in its span group.
+
+    The scores are kept there because a group is serialised with the doc, and can hold two spans of
+    the same extent.
+    """
     for group in span.doc.spans.values():
         if "depths" in group.attrs:
             for index in range(bisect_left(group, span.start, key=attrgetter("start")), len(group)):

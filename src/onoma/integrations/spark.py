@@ -29,9 +29,9 @@ _ENTITY = pa.struct(
         "confidence": pa.float64(),
     }
 )
-_KEPT_MODELS = 4
+_MAX_CACHED_MODELS = 4
 _models: dict[bytes, Model] = {}
-"""Those that this worker has loaded, by their digests. A worker outlives its tasks."""
+"""The models that this worker has loaded, by their digests. A worker outlives its tasks."""
 
 
 def with_entities(
@@ -51,9 +51,9 @@ def with_entities(
     digest = sha256(pickled).digest()
 
     def entities(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
-        loaded = _loaded(digest, pickled)
+        loaded = _load_cached(digest, pickled)
         for texts in batches:
-            yield _tagged(loaded, texts)
+            yield _tag_column(loaded, texts)
 
     tag = arrow_udf(entities, from_arrow_type(pa.list_(_ENTITY)))
     quoted = "`{}`".format(column.replace("`", "``"))  # or a dot would name a field
@@ -61,15 +61,15 @@ def with_entities(
     return frame.withColumn(output, tag(make_valid_utf8(frame[quoted])))
 
 
-def _loaded(digest: bytes, pickled: bytes) -> Model:
+def _load_cached(digest: bytes, pickled: bytes) -> Model:
     if digest not in _models:
-        if len(_models) == _KEPT_MODELS:
+        if len(_models) == _MAX_CACHED_MODELS:
             del _models[next(iter(_models))]
         _models[digest] = pickle.loads(pickled)
     return _models[digest]
 
 
-def _tagged(model: Model, texts: pa.Array) -> pa.Array:
+def _tag_column(model: Model, texts: pa.Array) -> pa.Array:
     task = TaskContext.get()
     found: list[onoma.Entity] = []
     offsets = [0]

@@ -5,8 +5,8 @@ import asyncio
 from onoma.document import Document
 from onoma.model.recogniser import Model
 
-_LARGEST = 64
-"""Texts in a batch. It bounds the time for which the event loop answers nobody."""
+_MAX_BATCH_SIZE = 64
+"""In texts. It bounds the time for which tagging blocks the event loop."""
 
 
 class Batcher:
@@ -33,11 +33,11 @@ class Batcher:
             # One turn of the loop reads the requests that have come, and the next brings them here.
             await asyncio.sleep(0)
             await asyncio.sleep(0)
-            if len(self._waiting) == seen or seen >= _LARGEST:
+            if len(self._waiting) == seen or seen >= _MAX_BATCH_SIZE:
                 self._flush()
 
     def _flush(self) -> None:
-        batch, self._waiting = self._waiting[:_LARGEST], self._waiting[_LARGEST:]
+        batch, self._waiting = self._waiting[:_MAX_BATCH_SIZE], self._waiting[_MAX_BATCH_SIZE:]
         batch = [(text, future) for text, future in batch if not future.cancelled()]
         try:
             documents = list(self.model.pipe([text for text, _ in batch], threads=1))

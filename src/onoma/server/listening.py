@@ -1,4 +1,4 @@
-"""The socket, and uvicorn on it."""
+"""Opening the socket, and running uvicorn on it."""
 
 import logging
 import socket
@@ -10,13 +10,13 @@ import uvicorn
 from onoma.errors import OnomaError
 from onoma.model.recogniser import Model
 from onoma.server.application import create_app
-from onoma.server.guard import LoopbackOnly
+from onoma.server.middleware import LoopbackOnlyMiddleware
 
 _WARM_UP = "Anna Kowalska besucht die Universität Köln. Uniwersytet w Łodzi. አበበ አዲስ አበባ ገባ።"
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Take the port. Do so before loading models, so that a mistake is known at once."""
+    """Bind the port. Do so before loading models, so that a mistake is reported at once."""
     if not host:  # which would mean every address, and may be a variable that was not set
         raise OnomaError("--host is empty. Give an address, such as 127.0.0.1.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -35,14 +35,14 @@ def listen(host: str, port: int) -> socket.socket:
 def run(
     listener: socket.socket, models: Mapping[str, Model], api_key: str | None, max_bytes: int
 ) -> None:
-    """Serve until a signal comes."""
+    """Serve until the process gets a signal to stop."""
     app = create_app(models, api_key=api_key, max_bytes=max_bytes)
     for model in models.values():
         model(_WARM_UP)  # compiles, and refuses a model that cannot tag plain text
     host, port = listener.getsockname()[:2]
     log = logging.getLogger("onoma")
     if api_key is None and ip_address(host).is_loopback:
-        app.add_middleware(LoopbackOnly)
+        app.add_middleware(LoopbackOnlyMiddleware)
     elif api_key is None:
         log.warning("Warning: Whoever reaches this port may use it. Set ONOMA_API_KEY.")
     address = f"[{host}]" if ":" in host else host

@@ -66,7 +66,7 @@ _EXAMPLES: dict[type, str] = {
 }
 
 
-def parsed(body: bytes, shape: type[Body]) -> Body:
+def parse_body(body: bytes, shape: type[Body]) -> Body:
     try:
         # msgspec's own parser refuses the lone surrogates that JavaScript leaves in cut texts.
         return msgspec.convert(json.loads(body), shape)
@@ -77,16 +77,18 @@ def parsed(body: bytes, shape: type[Body]) -> Body:
     raise HTTPException(status, f"{cause}. Send {_EXAMPLES[shape]}.")
 
 
-def encoded(value: Any) -> bytes:
-    """As ASCII, in which even a lone surrogate can be written."""
+def encode_json(value: Any) -> bytes:
+    """Encode as ASCII with escapes, in which even a lone surrogate can be written."""
     return json.dumps(msgspec.to_builtins(value)).encode()
 
 
-def answer(body: bytes, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+def json_response(
+    body: bytes, status: int = 200, headers: Mapping[str, str] | None = None
+) -> Response:
     return Response(body, status, headers, "application/json")
 
 
-class Schemas:
+class OpenApiSchemas:
     """OpenAPI for routes that read and write their own bodies, which FastAPI cannot see into."""
 
     def __init__(self) -> None:

@@ -20,10 +20,10 @@ def add_page(app: FastAPI) -> None:
         ("/page.js", (_FOLDER / "page.js").read_bytes(), "text/javascript"),
         ("/page.css", STYLE.encode() + (_FOLDER / "page.css").read_bytes(), "text/css"),
     ):
-        app.add_api_route(path, _constant(content, kind), include_in_schema=False)
+        app.add_api_route(path, _static_route(content, kind), include_in_schema=False)
 
 
-def _constant(content: bytes, kind: str) -> Callable[[], Awaitable[Response]]:
+def _static_route(content: bytes, kind: str) -> Callable[[], Awaitable[Response]]:
     async def route() -> Response:
         return Response(content, headers=_HEADERS, media_type=kind)
 

@@ -17,8 +17,8 @@ NAMES = {
 ITERATIONS = 20
 
 
-class Kit:
-    """One serves one side of one case, so that none profits from the caches that another filled."""
+class Fixtures:
+    """Each side of each case gets its own, so that none profits from another's caches."""
 
     def __init__(self, code, options, folder, training=None, stack=None, spark=None):
         self.code, self.spark = code, spark
