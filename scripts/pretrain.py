@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 import onoma
 from onoma.document import outermost
+from onoma.encoders.window.pretrained import PATH, Pretrained
 from onoma.mentions.coarse import coarse_label
 from onoma.model.recipe import load_recipe
 from onoma.runtime import container
-from onoma.tagger.pretrained import PATH, Pretrained
 
 
 def shared_label(label):
@@ -34,6 +34,5 @@ if __name__ == "__main__":
     corpus = [flattened(document) for path in files for document in onoma.read(path)]
     network = {"pretrained": False, "attributes": ["shape"], "epochs": 6}
     model = onoma.train(corpus, recipe=load_recipe("default").changed(network=network))
-    layers = model.parts.levels[0].tagger.neural.layers
     with PATH.open("wb") as stream:
-        container.write(Pretrained("subwords", layers.from_vectors, layers.from_words), stream)
+        container.write(Pretrained.of(model.parts.levels[0].tagger.network), stream)

@@ -12,7 +12,7 @@ from onoma.crf.sparsity import Plan
 from onoma.runtime.simd import padded
 from onoma.runtime.threads import Team
 from onoma.scoring.schemes import TagSet
-from onoma.tagger.tagger import topology_of
+from onoma.tagger.transitions import topology_of
 
 
 def tag_set(scheme, labels):

@@ -8,8 +8,7 @@ import numpy as np
 
 from onoma import Document
 from onoma.features.batch import Batch, Spans
-from onoma.model.nesting import Parents
-from onoma.tagger.tagger import edges_of
+from onoma.tagger.transitions import edges_of
 
 
 def networked(folder, documents):
@@ -58,16 +57,16 @@ def scored(model, words, depth=0, outer=(), within=None):
     parts.annotate(batch)
     if depth:
         spans = as_arrays(outer, parts.labels)
-        Parents(parts.labels).enter(batch, spans, parts.levels[depth - 1].hosts)
-    tagger, seen = parts.levels[depth].tagger, []
+        batch, _ = parts.parents.enter(batch, spans, parts.levels[depth - 1].min_parent_length)
+    tagger = parts.levels[depth].tagger
     sequence = np.array([[start, end, 0, len(words)]], np.int32)
-    tagger.tag(batch, sequence, lambda _, scores: seen.append(scores.astype(float)))
-    edges, steps = edges_of(tagger.switch, batch), tagger.transitions.astype(float)
+    [(_, scores)] = tagger.emissions(batch, sequence)
+    edges, steps = edges_of(tagger.transition_feature, batch), tagger.transitions.astype(float)
     steps[1:] += steps[0]
     result = {}
     for spans in divisions(start, end, tagger.tags.labels):
         tags = tagger.tags.encode(*as_arrays(spans, tagger.tags.labels), len(words))
-        result[spans] = sum(seen[0][t - start, tags[t]] for t in range(start, end)) + sum(
+        result[spans] = sum(float(scores[t - start, tags[t]]) for t in range(start, end)) + sum(
             steps[edges[t], tags[t], tags[t - 1]] for t in range(start + 1, end)
         )
     return result
@@ -94,7 +93,7 @@ def analyses(model, words, depth=0, outer=((0, None, None),)):
     ranges = [
         (start, end or len(words))
         for start, end, label in outer
-        if not depth or parts.levels[depth - 1].hosts[parts.labels.index(label)]
+        if not depth or parts.levels[depth - 1].min_parent_length[parts.labels.index(label)]
     ]
     if depth == len(parts.levels) or not ranges:
         return {(): 1.0}

@@ -10,8 +10,8 @@ import onoma
 from onoma.annotators.kinds import KINDS
 from onoma.crf.lbfgs import Lbfgs
 from onoma.crf.online import Online
+from onoma.encoders.window.settings import Network
 from onoma.formats import READABLE, WRITABLE
-from onoma.network.training import Network
 from onoma.recipes.recipe import Settings
 
 DOCS = ROOT / "docs"

@@ -7,8 +7,9 @@ import onoma
 from onoma.features.batch import Batch
 from onoma.features.variants import by_variant
 from onoma.languages import language
-from onoma.model.nesting import Parents, find_nested
+from onoma.model.nesting import decode_nested
 from onoma.model.recipe import load_recipe
+from onoma.tagger.decoding import viterbi_decoder
 from onoma.tagger.tagger import whole_sentences
 
 COLUMNS = [f"mark{number}" for number in range(8)]
@@ -58,7 +59,9 @@ def test_a_model_finds_what_its_taggers_find_token_by_token():
     ).parts
     batch = batch_of(corpus[0])
     found = parts.find(batch, whole_sentences(batch))
-    wanted = find_nested(parts.levels, Parents(parts.labels), batch, whole_sentences(batch))
+    wanted = decode_nested(
+        parts.levels, parts.parents, batch, whole_sentences(batch), viterbi_decoder
+    )
     assert set(wanted.depths) == {0, 1}
     assert np.array_equal(found[:4], wanted[:4])
     assert found.confidences == pytest.approx(wanted.confidences, abs=1e-5)

@@ -75,5 +75,8 @@ def test_lone_tokens_are_searched_only_where_they_held_something():
         document("gegen Bonn", (6, 10, "ORG"), (6, 10, "LOC", 1)),
     ]
     model = onoma.train(corpus, recipe="basic")
-    assert dict(zip(model.labels, model.parts.levels[0].hosts, strict=True)) == {"LOC": 2, "ORG": 1}
+    assert dict(zip(model.labels, model.parts.levels[0].min_parent_length, strict=True)) == {
+        "LOC": 2,
+        "ORG": 1,
+    }
     assert onoma.evaluate(model, corpus[:3]).f1 == 100

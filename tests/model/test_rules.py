@@ -104,8 +104,8 @@ def test_a_rule_may_be_named_like_a_rule_that_the_features_read(tmp_path):
     annotator = [{"kind": "grammar", "rules": "public town = /.*burg/"}]
     model = trained(generated(100), annotator=annotator, features={"all": ["town[0]", "word[-1]"]})
     (tmp_path / "own.grammar").write_text('public town = "sold"')
-    amended = model.with_rules(grammars=[tmp_path / "own.grammar"])
-    assert set(names(amended(TEXT))) == {*names(model(TEXT)), ("sold", "town", 0)}
+    add_rules = model.with_rules(grammars=[tmp_path / "own.grammar"])
+    assert set(names(add_rules(TEXT))) == {*names(model(TEXT)), ("sold", "town", 0)}
 
 
 def workbook(path, *sheets):

@@ -9,7 +9,7 @@ from pytest import approx
 import onoma
 from onoma import OnomaError
 from onoma.features.batch import Spans
-from onoma.model.calibration import calibrated, fit_curves
+from onoma.model.calibration import calibrate, fit_curves
 from onoma.model.nesting import EntityArrays
 
 TRAINING, UNSEEN = generated(150), generated(300, seed=1)
@@ -35,7 +35,7 @@ def test_calibration_recovers_the_curve_of_each_depth():
     right = random.random(count) < chances
     fitted = fit_curves(found, [Spans(*(column[right] for column in found[:3]))], 3)
     assert np.array(fitted) == approx(np.array([*curves, [1, 0]]), abs=0.1)
-    assert calibrated(found, fitted).confidences == approx(chances, abs=0.03)
+    assert calibrate(found, fitted).confidences == approx(chances, abs=0.03)
 
 
 def test_dev_data_calibrates_a_model_and_changes_no_entity():

@@ -11,6 +11,7 @@ from onoma.features.batch import Batch, Spans
 from onoma.features.templates import Template
 from onoma.scoring.schemes import TagSet
 from onoma.tagger import training
+from onoma.tagger.decoding import Lattice
 from onoma.tagger.tagger import whole_sentences
 from onoma.tagger.training import Design, Sample, f1, train_tagger
 from onoma.training.gold import Gold
@@ -62,7 +63,7 @@ def test_templates_in_a_window_reach_crfsuites_optimum(c1, c2, tmp_path):
     sample = plain(sentences, labels.ravel())
     ours = design("word[-2..2]", "suffix1[0..1]", trainer=Lbfgs(c1, c2, 1000, 1e-9))
     tagger = train_tagger(TagSet("plain", ("0", "1", "2")), ours, sample)
-    spans, probabilities = tagger.tag(sample.batch)
+    spans, probabilities = Lattice(tagger, sample.batch, sample.sequences).best_spans()
     assert list(map(str, spans.labels)) == tags
     assert probabilities == approx(chances, abs=2e-3)
 

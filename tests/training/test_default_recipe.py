@@ -33,7 +33,7 @@ def model():
 
 
 def test_it_learns_both_levels(model):
-    assert all(level.tagger.neural for level in model.parts.levels)
+    assert all(level.tagger.encoder for level in model.parts.levels)
     report = onoma.evaluate(model, UNSEEN)
     assert report.f1 > 80 and report.levels[1].f1 > 90
 

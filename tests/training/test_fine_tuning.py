@@ -11,8 +11,8 @@ import onoma
 from benchmarks.continuing import f1, only, renamed_news, sentences
 from onoma import OnomaError
 from onoma.crf.online import Online
+from onoma.encoders.window.settings import Network
 from onoma.model.tuning import renamed
-from onoma.network.training import Network
 from onoma.training.pseudo_labels import PseudoLabels
 
 TRAINING, UNSEEN = generated(200), generated(200, seed=1)
@@ -107,8 +107,8 @@ def test_a_flat_model_learns_to_nest():
 
 def test_likeness_comes_from_what_the_model_finds(sparse):
     documents = relabelled(UNSEEN, PER="WHO", LOC="WHERE", ORG="WHAT") + PRESCRIPTIONS
-    likes = PseudoLabels.of(sparse.parts, documents, 1).likes(sparse.labels)
-    assert likes == {"WHO": "PER", "WHERE": "LOC", "WHAT": "ORG"}
+    similar = PseudoLabels.of(sparse.parts, documents, 1).similar(sparse.labels)
+    assert similar == {"WHO": "PER", "WHERE": "LOC", "WHAT": "ORG"}
 
 
 @pytest.mark.parametrize(

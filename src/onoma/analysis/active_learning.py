@@ -1,4 +1,4 @@
-"""Choosing the sentences that a model is least sure of, to annotate next."""
+"""Active learning by uncertainty sampling: which sentences to annotate next."""
 
 import heapq
 import math
@@ -14,14 +14,13 @@ from onoma.document import Document, Tokens
 from onoma.errors import OnomaError
 from onoma.formats.json.records import free_name
 from onoma.model.inputs import Group, Item, excerpts, groups
-from onoma.model.nesting import Parents, find_nested
 from onoma.model.pipeline import Pipeline
 from onoma.model.recogniser import Model
-from onoma.model.sentences import annotated, divided, sentence_of
-from onoma.runtime.arrays import Ints
+from onoma.model.sentences import sentence_of, with_tokens
 from onoma.runtime.threads import in_order, thread_count
-from onoma.tagger.insight import certainties
-from onoma.tagger.tagger import Tagged, whole_sentences
+from onoma.tagger.decoding import Lattice
+from onoma.tagger.tagger import whole_sentences
+from onoma.tagger.transitions import TaggedSpans
 
 
 class _Piece(NamedTuple):
@@ -45,22 +44,22 @@ def rank(
         raise OnomaError(f"{n} sentences were asked for. Expected 1 or more.")
     if not model.parts.levels:
         raise OnomaError("The model has only chunkers, which know no doubt. Use a trained one.")
-    # The surest is on top, and of equals the latest.
+    # A heap whose top is the first to drop: the surest sentence, and of equals the latest.
     kept: list[tuple[float, int, Document]] = []
     texts: set[str] = set()
-    work, seen = partial(_Measured, model.parts), 0
+    work, seen = partial(_Uncertainties, model.parts), 0
     for measured in in_order(work, _pieces(model, items), thread_count(threads)):
-        doubts = measured.doubts
-        for number in (-doubts).argsort(kind="stable").tolist():
-            if len(kept) == n and doubts[number] <= kept[0][0]:
+        surprisals = measured.surprisals
+        for number in (-surprisals).argsort(kind="stable").tolist():
+            if len(kept) == n and surprisals[number] <= kept[0][0]:
                 break
             sentence = measured.sentence(number)
             if sentence.text not in texts:
                 texts.add(sentence.text)
-                heapq.heappush(kept, (float(doubts[number]), -seen - number, sentence))
+                heapq.heappush(kept, (float(surprisals[number]), -seen - number, sentence))
             if len(kept) > n:
                 texts.remove(heapq.heappop(kept)[2].text)
-        seen += len(doubts)
+        seen += len(surprisals)
     return list(model.pipe((row[2] for row in sorted(kept, reverse=True)), threads=threads))
 
 
@@ -69,26 +68,26 @@ def _pieces(model: Model, items: Iterable[Item]) -> Iterator[_Piece]:
         if not group.is_one_long_text:
             yield _Piece(group)
             continue
-        whole = divided(group.items[0], model.language)
+        whole = with_tokens(group.items[0], model.language)
         for offset, excerpt in excerpts(whole, whole.tokens) if whole.tokens else ():
             named = replace(excerpt, id=whole.id, origin=whole.origin, fields=whole.fields)
             yield _Piece(Group.of(named), offset)
 
 
-class _Measured:
+class _Uncertainties:
     def __init__(self, parts: Pipeline[Annotator], piece: _Piece) -> None:
         self._piece = piece
-        self._layout, batch = annotated(parts, piece.group)
-        self.doubts = np.zeros(len(batch.sentences) - 1)
+        self._layout, batch = parts.prepare(piece.group)
+        self.surprisals = np.zeros(len(batch.sentences) - 1)
         """For each sentence, minus the log probability of the model's analysis, at all depths."""
 
-        def measure(depth: int, sequences: Ints) -> Tagged:
-            tagged, logs = certainties(parts.levels[depth].tagger, batch, sequences)
-            np.subtract.at(self.doubts, batch.sentences.searchsorted(sequences[:, 2]), logs)
+        def measure(depth: int, lattice: Lattice) -> TaggedSpans:
+            tagged, logs = lattice.best_spans_with_log_probabilities()
+            sentences = batch.sentences.searchsorted(lattice.sequences[:, 2])
+            np.subtract.at(self.surprisals, sentences, logs)
             return tagged
 
-        if len(batch):
-            find_nested(parts.levels, Parents(parts.labels), batch, whole_sentences(batch), measure)
+        parts.find(batch, whole_sentences(batch), measure)
 
     @cached_property
     def _divisions(self) -> list[Tokens]:
@@ -101,7 +100,7 @@ class _Measured:
         source = group.documents[owner] if group.documents else Document(group.texts[owner])
         offset, sentence = sentence_of(replace(source, tokens=self._divisions[owner]), first, last)
         offset, fields = offset + self._piece.offset, dict(source.fields or {})
-        uncertainty = round(max(0.0, -math.expm1(-self.doubts[number])), 4)
+        uncertainty = round(max(0.0, -math.expm1(-self.surprisals[number])), 4)
         for name, value in {"uncertainty": uncertainty, "offset": offset}.items():
             if name in fields:
                 fields[free_name(name, fields)] = fields[name]

@@ -15,7 +15,7 @@ from onoma.model.pipeline import Highlight
 from onoma.model.recogniser import Model
 from onoma.model.selection import Selection
 from onoma.training.gold import Gold
-from onoma.training.highlights import highlighted
+from onoma.training.highlights import add_highlights
 
 _WIDTH = 100
 
@@ -52,8 +52,8 @@ def inspect(model: Model, texts: Iterable[Item] | None = None) -> Inspection:
         features = []
         if len(gold.batch):
             parts.annotate(gold.batch)
-            features = highlighted(parts, gold, documents, common=False).highlights
-    visible = [f for f in features if parts.levels and parts.selection.names.get(f.label, f.label)]
+            features = add_highlights(parts, gold, documents, common=False).highlights
+    visible = [f for f in features if parts.levels and parts.selection.shown_as(f.label)]
     language = parts.language.code or None
     return Inspection(model.card, model.labels, language, parts.columns, model.recipe, visible)
 

@@ -1,4 +1,4 @@
-"""Each sentence's likeliest analyses.
+"""N-best decoding: each sentence's likeliest analyses.
 
 An analysis has the entities of all depths. Its probability is that of its outermost entities,
 times that of the next depth given those, and so on. No factor exceeds 1, so a best-first search
@@ -20,19 +20,19 @@ from onoma.crf.lattice import tokens_of
 from onoma.document import Document, Entity
 from onoma.errors import OnomaError
 from onoma.features.batch import Spans
-from onoma.model.chunking import NOTHING
 from onoma.model.entities import entities_of
 from onoma.model.inputs import Item
+from onoma.model.nesting import NO_ENTITIES
 from onoma.model.pipeline import Pipeline
 from onoma.model.recogniser import Model
-from onoma.model.sentences import annotated_alone, divided, sentence_of
-from onoma.runtime.arrays import Ints
-from onoma.tagger.insight import spans_on, trellis_of
-from onoma.tagger.tagger import Tagged, whole_sentences
+from onoma.model.sentences import annotate_sentence, sentence_of, with_tokens
+from onoma.tagger.decoding import Lattice, spans_of_path
+from onoma.tagger.tagger import whole_sentences
+from onoma.tagger.transitions import TaggedSpans
 
 MOST = 1000
 _STEPS, _STEPS_AN_ANALYSIS = 200, 10
-"""A long list of doubtful names has too many near ties to try them all."""
+"""Limit the search, since a long list of doubtful names has very many near ties."""
 
 
 class Analysis(Struct):
@@ -58,7 +58,7 @@ def alternatives(model: Model, item: Item, n: int) -> Iterator[Alternatives]:
     """`nbest`, lazily."""
     if not 1 <= n <= MOST:
         raise OnomaError(f"{n} analyses were asked for. Expected 1 to {MOST}.")
-    document = divided(item, model.language)
+    document = with_tokens(item, model.language)
     for bounds in document.tokens.sentences() if document.tokens else ():
         offset, sentence = sentence_of(document, *bounds)
         analyses = _Search(model.parts, sentence, offset).best(n)
@@ -69,16 +69,16 @@ class _Partial(NamedTuple):
     """An analysis down to some depth."""
 
     log_probability: float
-    levels: list[Tagged]
+    levels: list[TaggedSpans]
 
 
 class _Search:
     def __init__(self, parts: Pipeline[Annotator], sentence: Document, offset: int) -> None:
         self._parts, self._text, self._offset = parts, sentence.text, offset
-        self._layout, self._batch = annotated_alone(parts, sentence)
+        self._layout, self._batch = annotate_sentence(parts, sentence)
 
     def best(self, n: int) -> list[Analysis]:
-        """Rules and the selection may make analyses equal. Those that are met count together."""
+        """Analyses that rules or the selection make equal have their probabilities summed."""
         found: dict[tuple[tuple[int, int, str], ...], Analysis] = {}
         queue: list[tuple[float, int, _Partial, Iterator[_Partial]]] = []
         turns, steps = count(), _STEPS + _STEPS_AN_ANALYSIS * n
@@ -102,33 +102,27 @@ class _Search:
         return sorted(found.values(), key=attrgetter("probability"), reverse=True)
 
     def _follow(self, partial: _Partial) -> tuple[list[Entity], Iterator[_Partial] | None]:
-        """Its entities, and, unless it is whole, the ways to add a depth."""
+        """Return its entities and, unless it is complete, the ways to add a depth."""
         deeper = None
 
-        def replay(depth: int, sequences: Ints) -> Tagged:
+        def replay(depth: int, lattice: Lattice) -> TaggedSpans:
             nonlocal deeper
             if depth < len(partial.levels):
-                spans, probabilities = partial.levels[depth]
-                return Tagged(
-                    Spans(*map(np.copy, spans)), probabilities.copy()
-                )  # to be overwritten
-            deeper = self._deepened(partial, sequences)
-            return Tagged(Spans(*NOTHING[:3]), NOTHING.confidences)
+                return partial.levels[depth].copy()
+            deeper = _extensions(partial, lattice)
+            return TaggedSpans(Spans(*NO_ENTITIES[:3]), NO_ENTITIES.confidences)
 
         parts = self._parts
         found = parts.find(self._batch, whole_sentences(self._batch), replay)
         return entities_of(found, parts.labels, self._layout, [self._text], self._offset)[0], deeper
 
-    def _deepened(self, partial: _Partial, sequences: Ints) -> Iterator[_Partial]:
-        """The trellis is made at once, while the batch has these entities as its parents."""
-        tagger, tokens = self._parts.levels[len(partial.levels)].tagger, tokens_of(sequences)
-        trellis = trellis_of(tagger, self._batch, sequences)
 
-        def extended(log_probability: float, path: Ints) -> _Partial:
-            starts, ends, labels = spans_on(path, tagger.tags, 0)
-            chances = [trellis.probability(a, path[a:b]) for a, b in zip(starts, ends, strict=True)]
-            spans = Spans(tokens[starts], tokens[ends - 1] + np.int32(1), labels)
-            levels = [*partial.levels, Tagged(spans, np.array(chances, np.float32))]
-            return _Partial(partial.log_probability + log_probability, levels)
-
-        return (extended(*path) for path in trellis.paths())
+def _extensions(partial: _Partial, lattice: Lattice) -> Iterator[_Partial]:
+    """Yield the analysis with each path of the next depth added, the likeliest first."""
+    trellis, tokens = lattice.trellis(), tokens_of(lattice.sequences)
+    for log_probability, path in trellis.paths():
+        starts, ends, labels = spans_of_path(path, lattice.tagger.tags, 0)
+        chances = [trellis.probability(a, path[a:b]) for a, b in zip(starts, ends, strict=True)]
+        spans = Spans(tokens[starts], tokens[ends - 1] + np.int32(1), labels)
+        levels = [*partial.levels, TaggedSpans(spans, np.array(chances, np.float32))]
+        yield _Partial(partial.log_probability + log_probability, levels)

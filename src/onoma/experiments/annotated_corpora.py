@@ -11,9 +11,9 @@ from onoma.document import Document, Entity
 from onoma.experiments.journal import fingerprint
 from onoma.features.batch import Batch
 from onoma.formats.alignment import aligned
+from onoma.model.batching import batch_of
 from onoma.model.entities import entities_of
 from onoma.model.pipeline import Pipeline
-from onoma.model.sentences import batch_of
 from onoma.recipes.recipe import Recipe
 from onoma.runtime.arrays import Ints
 from onoma.tagger.tagger import whole_sentences

@@ -16,7 +16,7 @@ from onoma.text.words import distinct_words, lowered
 
 
 class Spans(NamedTuple):
-    """Labelled ranges of a batch's tokens, in order. Labels index a list that the maker keeps."""
+    """Labelled ranges of a batch's tokens, in order. Labels index a list kept elsewhere."""
 
     starts: Ints
     ends: Ints
@@ -27,7 +27,7 @@ _NO_SPANS = Spans(*np.empty((3, 0), np.int32))
 
 
 class WordVectors(Protocol):
-    """Vectors are made when they are wanted, since a batch's would not fit in the cache."""
+    """Makes vectors on demand, since those of a whole batch would not fit in the cache."""
 
     @property
     def size(self) -> int: ...
@@ -37,22 +37,33 @@ class WordVectors(Protocol):
 
 
 class Batch:
-    """Values are keys of strings. One that depends on the word alone is kept per distinct word.
+    """Attribute values are 64-bit keys, kept per distinct word if they depend on it alone.
 
-    An annotator adds to `forms`, `word_columns` or `token_columns`, and reads with `values`.
+    An annotator adds to `forms`, `word_columns`, `token_columns` or `states`, and reads with
+    `values`.
     """
 
     def __init__(
-        self, codes: Codes, starts: Ints, ends: Ints, sentences: Ints, language: Language
+        self,
+        codes: Codes,
+        starts: Ints,
+        ends: Ints,
+        sentences: Ints,
+        language: Language,
+        documents: Ints | None = None,
     ) -> None:
         self.language = language
         self.sentences = sentences
         """Sentence i is tokens `sentences[i]:sentences[i + 1]`."""
+        self.documents = sentences if documents is None else documents
+        """Document i is tokens `documents[i]:documents[i + 1]`. By default each sentence is one."""
         self.word_numbers, self.words = distinct_words(codes, starts, ends, language)
         self.forms = {"word": self.words, "lower": lowered(self.words, language)}
         self.word_columns: dict[str, Keys] = {}
         self.token_columns: dict[str, Keys] = {}
         self.vectors: dict[str, WordVectors] = {}
+        self.states: dict[str, np.ndarray] = {}
+        """A dense row for each token, by the encoder that wrote it. All depths share these."""
         self.spans: dict[str, Spans] = {}
         """What a list or a grammar matched, by its name."""
         self.gazetteers: dict[str, object] = {}
@@ -60,15 +71,19 @@ class Batch:
 
     @classmethod
     def of(cls, documents: Sequence[Document], language: Language) -> "Batch":
-        """The batch of documents that have tokens."""
-        layout = Layout.of(documents)
-        return cls(layout.codes, layout.starts, layout.ends, layout.sentences, language)
+        """The documents must have tokens."""
+        return cls.of_layout(Layout.of(documents), language)
+
+    @classmethod
+    def of_layout(cls, layout: Layout, language: Language) -> "Batch":
+        tokens = layout.codes, layout.starts, layout.ends
+        return cls(*tokens, layout.sentences, language, layout.first_tokens)
 
     def __len__(self) -> int:
         return len(self.word_numbers)
 
     def respell(self, tokens: np.ndarray, numbers: np.ndarray, words: Strings) -> None:
-        """Make these tokens other words, before anything has been computed from the words."""
+        """Replace these tokens' words. Call it before anything is computed from the words."""
         old = self.words
         self.word_numbers[tokens] = old.size + numbers
         bounds = np.concatenate([old.bounds, words.bounds[1:] + old.bounds[-1]])
@@ -76,14 +91,24 @@ class Batch:
         self.forms = {"word": self.words, "lower": lowered(self.words, self.language)}
 
     def rearranged(self, tokens: Ints, sentences: Ints, names: Container[str]) -> "Batch":
-        """Other sentences made of these tokens, which keep their values of the named attributes."""
+        """Return a batch of these tokens, which keep their values of the named attributes.
+
+        Each new sentence is a document. States depend on the context, so they are not kept.
+        """
         other = copy.copy(self)
         other.word_numbers, other.sentences, other.spans = self.word_numbers[tokens], sentences, {}
+        other.documents, other.states = sentences, {}
         other.token_columns = {
             name: column[tokens]
             for name, column in self.token_columns.items()
             if name in names and name not in attributes.POSITIONS
         }
+        return other
+
+    def with_columns(self, columns: Iterable[tuple[str, Keys]]) -> "Batch":
+        """Return a batch that also has these token columns, and shares all else with this one."""
+        other = object.__new__(Batch)  # copy.copy is slow enough to show in a one-sentence call
+        other.__dict__.update(self.__dict__, token_columns={**self.token_columns, **dict(columns)})
         return other
 
     def add_column(self, name: str, texts: Sequence[str]) -> None:

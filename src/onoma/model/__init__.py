@@ -1,1 +1,1 @@
-"""Recipes, training, the recogniser and its file."""
+"""Running a trained model: the recogniser, the part-of-speech tagger and the grammar matcher."""

@@ -1,4 +1,4 @@
-"""Attributes' values for people to read.
+"""Attribute values as readable text.
 
 A batch holds only their keys. So a value is guessed from its token, and a guess counts only if it
 has that key. Some values, such as a word's cluster, have no spelling.
@@ -22,7 +22,7 @@ from onoma.text.strings import Strings
 NO_VALUE, BEYOND = "none", "beyond the sentence"
 
 
-class Values:
+class AttributeValues:
     def __init__(
         self, parts: Pipeline[Annotator], batch: Batch, documents: Sequence[Document]
     ) -> None:

@@ -1,4 +1,4 @@
-"""Confidences that mean what they say: a logistic curve for each depth, fitted on held-out data."""
+"""Calibrating confidences by Platt scaling: one curve for each depth, fitted on held-out data."""
 
 from collections.abc import Sequence
 
@@ -12,11 +12,11 @@ Curve = tuple[float, float]
 """The slope and the shift of the log odds (Platt, 1999)."""
 
 _PRIOR = 4.0
-"""Pulls a curve that few entities speak for towards no change."""
+"""Regularises a curve towards the identity, which matters where there are few entities."""
 _SUREST = 1e-5
 
 
-def calibrated(found: EntityArrays, curves: Sequence[Curve]) -> EntityArrays:
+def calibrate(found: EntityArrays, curves: Sequence[Curve]) -> EntityArrays:
     own = np.array(curves).take(found.depths, axis=0, mode="clip")
     confidences = _logistic(_log_odds(found.confidences) * own[:, 0] + own[:, 1])
     return EntityArrays(*found[:4], confidences.astype(np.float32))
@@ -33,7 +33,7 @@ def fit_curves(found: EntityArrays, truth: Sequence[Spans], depths: int) -> list
 
 
 def _fit(odds: np.ndarray, right: np.ndarray) -> Curve:
-    """By bounded Newton steps: the logistic curve's slope is at most 1/4."""
+    """Newton's method with a fixed bound on the Hessian: the logistic's slope is at most 1/4."""
     inputs, unchanged = np.array([odds, np.ones_like(odds)]), np.array([1.0, 0.0])
     curve, bound = unchanged, (inputs[:, None] * inputs).sum(axis=2) / 4 + _PRIOR * np.eye(2)
     for _ in range(200):

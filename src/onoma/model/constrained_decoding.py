@@ -1,4 +1,4 @@
-"""Holding each depth's tagger to the known spans that belong at that depth."""
+"""Constrained decoding: each known span is forced at the depth at which it belongs."""
 
 from itertools import compress
 from typing import NamedTuple
@@ -7,13 +7,10 @@ import numpy as np
 
 from onoma.annotators.base import Annotator
 from onoma.document import UNKNOWN
-from onoma.features.batch import Batch
-from onoma.model.nesting import Parents
 from onoma.model.pipeline import Pipeline
-from onoma.runtime.arrays import Ints
 from onoma.tagger.constraints import Constraints
-from onoma.tagger.insight import span_chances
-from onoma.tagger.tagger import Tagged
+from onoma.tagger.decoding import Lattice
+from onoma.tagger.transitions import TaggedSpans
 
 
 class KnownSpan(NamedTuple):
@@ -27,18 +24,16 @@ class KnownSpan(NamedTuple):
 class ConstrainedDecoder:
     """Forces each known entity at the first depth at which it is not likelier to lie deeper."""
 
-    def __init__(self, parts: Pipeline[Annotator], batch: Batch, spans: list[KnownSpan]) -> None:
-        self._parts, self._batch = parts, batch
+    def __init__(self, parts: Pipeline[Annotator], spans: list[KnownSpan]) -> None:
+        self._parts = parts
         self._empty = [span for span in spans if span.label == UNKNOWN]
         self._waiting = [span for span in spans if span.label != UNKNOWN]
         self._shown = [
-            [parts.selection.names.get(label, label) for label in level.tagger.tags.labels]
-            for level in parts.levels
+            list(map(parts.selection.shown_as, level.tagger.tags.labels)) for level in parts.levels
         ]
 
-    def __call__(self, depth: int, sequences: Ints) -> Tagged:
-        tagger = self._parts.levels[depth].tagger
-        constraints, free, reached = Constraints(tagger.tags, len(self._batch)), [], 0
+    def __call__(self, depth: int, lattice: Lattice) -> TaggedSpans:
+        constraints, free, reached = Constraints(lattice.tagger.tags, len(lattice.batch)), [], 0
         for span in self._empty:
             constraints.clear(span.start, span.end)
         for span in self._waiting:
@@ -56,40 +51,39 @@ class ConstrainedDecoder:
                     constraints.clear(span.start, span.end)
             free = [span for span in free if span not in forced]
             self._waiting = [span for span in self._waiting if span not in forced]
-            tagged = tagger.tag(self._batch, sequences, constraints)
-            if not (forced := set(free) - self._hosted(free, tagged, depth, sequences)):
+            tagged = lattice.best_spans(map(constraints.apply, lattice.emissions()))
+            if not (forced := set(free) - self._likelier_nested(free, tagged, depth, lattice)):
                 return tagged
 
-    def _hosted(
-        self, spans: list[KnownSpan], tagged: Tagged, depth: int, sequences: Ints
+    def _likelier_nested(
+        self, spans: list[KnownSpan], tagged: TaggedSpans, depth: int, lattice: Lattice
     ) -> set[KnownSpan]:
-        """Those likelier to lie in the longer entity found around them than to stand alone."""
-        level, batch = self._parts.levels[depth], self._batch
+        """Return the spans that are likelier to lie in a longer entity than to stand alone."""
+        level = self._parts.levels[depth]
         found = tagged.spans._replace(labels=level.labels[tagged.spans.labels])
         nearest = found.ends.searchsorted([span.end for span in spans]).tolist()
-        hosts = {
+        parents = {
             span: number
             for span, number in zip(spans, nearest, strict=True)
             if number < len(found.starts)
             and found.starts[number] <= span.start
             and found.ends[number] - found.starts[number] > span.end - span.start
-            and level.hosts[found.labels[number]]
+            and level.min_parent_length[found.labels[number]]
         }
-        if not hosts:
+        if not parents:
             return set()
-        alone, columns = self._chances(list(hosts), depth, sequences), dict(batch.token_columns)
-        inner = Parents(self._parts.labels).enter(batch, found, level.hosts)
-        within = (
-            self._chances(list(hosts), depth + 1, inner) * tagged.probabilities[[*hosts.values()]]
-        )
-        batch.token_columns = columns
-        return set(compress(hosts, within > alone))
+        entered = self._parts.parents.enter(lattice.batch, found, level.min_parent_length)
+        inner = Lattice(self._parts.levels[depth + 1].tagger, *entered)
+        alone = self._probabilities(list(parents), depth, lattice)
+        within = self._probabilities(list(parents), depth + 1, inner)
+        return set(compress(parents, within * tagged.probabilities[[*parents.values()]] > alone))
 
-    def _chances(self, spans: list[KnownSpan], depth: int, sequences: Ints) -> np.ndarray:
+    def _probabilities(self, spans: list[KnownSpan], depth: int, lattice: Lattice) -> np.ndarray:
+        sequences = lattice.sequences
         around = sequences[sequences[:, 1].searchsorted([span.end for span in spans])]
         asked = [(span.start, span.end, self._labels(span, depth)) for span in spans]
-        return np.array(span_chances(self._parts.levels[depth].tagger, self._batch, around, asked))
+        return np.array(lattice.restricted(around).span_probabilities(asked))
 
     def _labels(self, span: KnownSpan, depth: int) -> list[int]:
-        """The tagger's labels that are shown as the span's."""
+        """Return the tagger's labels that are shown as the span's label."""
         return [number for number, label in enumerate(self._shown[depth]) if label == span.label]

@@ -54,7 +54,7 @@ class Group(NamedTuple):
         return tokenise(self.texts, language)
 
     def tagged(self, layout: Layout, entities: list[list[Entity]]) -> list[Document]:
-        """New documents with these entities, and with what else the given ones carried."""
+        """Return new documents with these entities, and the given ones' columns and fields."""
         tagged = list(map(Document, self.texts, entities, layout.divisions()))
         for old, new in zip(self.documents, tagged, strict=False):
             new.columns, new.id, new.origin = old.columns, old.id, old.origin
@@ -63,9 +63,9 @@ class Group(NamedTuple):
 
 
 def groups(items: Iterable[Item], tags: int = 0) -> Iterator[Group]:
-    """A stream's first groups are small, so that the first results come at once.
+    """Group the items. A stream's first groups are small, so that results come at once.
 
-    Each distinct word gets scores for all the `tags`, so with many of those all groups are smaller.
+    Each distinct word gets a score for each of the `tags`, so many tags make all groups smaller.
     """
     largest = GROUP * _FEW_TAGS // max(tags, _FEW_TAGS)
     most = largest if isinstance(items, list) else _FIRST_GROUP
@@ -88,7 +88,7 @@ def groups(items: Iterable[Item], tags: int = 0) -> Iterator[Group]:
 
 
 def excerpts(document: Document, tokens: Tokens) -> Iterator[tuple[int, Document]]:
-    """A long document as runs of whole sentences, each with its offset in the text."""
+    """Cut a long document into runs of whole sentences, each with its offset in the text."""
     starts, ends, sentence_ends = tokens.starts, tokens.ends, tokens.sentence_ends
     first, sentence = 0, 0
     while first < len(tokens):
@@ -97,16 +97,16 @@ def excerpts(document: Document, tokens: Tokens) -> Iterator[tuple[int, Document
         stop = bisect_left(sentence_ends, reached, sentence) + 1
         last = sentence_ends[stop - 1]
         own = Tokens(
-            less(starts[first:last], offset),
-            less(ends[first:last], offset),
-            less(sentence_ends[sentence:stop], first),
+            shift_down(starts[first:last], offset),
+            shift_down(ends[first:last], offset),
+            shift_down(sentence_ends[sentence:stop], first),
         )
         columns = {name: values[first:last] for name, values in (document.columns or {}).items()}
         yield offset, Document(document.text[offset : ends[last - 1]], [], own, columns)
         first, sentence = last, stop
 
 
-def less(values: "array[int]", amount: int) -> "array[int]":
+def shift_down(values: "array[int]", amount: int) -> "array[int]":
     return array("i", (np.frombuffer(values, np.int32) - np.int32(amount)).tobytes())
 
 

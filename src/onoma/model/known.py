@@ -1,4 +1,4 @@
-"""Tagging around what the caller knows: that a span is an entity, or that a range holds none."""
+"""Tagging with known spans: the caller says that a span is an entity, or that it holds none."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ from onoma.model.constrained_decoding import ConstrainedDecoder, KnownSpan
 from onoma.model.entities import entities_of
 from onoma.model.inputs import Group, Item, excerpts
 from onoma.model.pipeline import Pipeline
-from onoma.model.sentences import annotated, divided
+from onoma.model.sentences import with_tokens
 from onoma.tagger.tagger import whole_sentences
 from onoma.text.language import Language
 
@@ -26,7 +26,7 @@ Known = Entity | tuple[int, int, str]
 
 
 def with_known(item: Item, known: Iterable[Known], language: Language) -> Document:
-    document = divided(item, language)
+    document = with_tokens(item, language)
     entities = (
         span if isinstance(span, Entity) else Entity(span[0], span[1], "", span[2])
         for span in known
@@ -34,10 +34,10 @@ def with_known(item: Item, known: Iterable[Known], language: Language) -> Docume
     return replace(document, entities=list(entities))
 
 
-def completed(parts: Pipeline[Annotator], group: Group) -> list[Document]:
-    """The group's documents with their own entities, and those that the model finds besides."""
+def complete_documents(parts: Pipeline[Annotator], group: Group) -> list[Document]:
+    """Return the documents with their own entities, and those that the model finds besides."""
     labels = [*parts.shown_labels(), NO_ENTITY, UNKNOWN]
-    given = [_checked(divided(item, parts.language), labels) for item in group.items]
+    given = [_validate(with_tokens(item, parts.language), labels) for item in group.items]
     documents = [aligned(document, parts.language) for document in given]
     if group.is_one_long_text:
         found = [list(chain.from_iterable(_in_excerpts(parts, documents[0])))]
@@ -46,13 +46,13 @@ def completed(parts: Pipeline[Annotator], group: Group) -> list[Document]:
             parts, group._replace(kind=Group.of(documents[0]).kind, items=[*documents]), 0
         )
     return [
-        replace(document, entities=_merged(document.entities, own), lines=None, annotated=None)
+        replace(document, entities=_merge(document.entities, own), lines=None, annotated=None)
         for document, own in zip(documents, found, strict=True)
     ]
 
 
-def _checked(document: Document, labels: Sequence[str]) -> Document:
-    """A range without entities becomes UNKNOWN, which `aligned` lets run over sentence ends."""
+def _validate(document: Document, labels: Sequence[str]) -> Document:
+    """Check the known spans. An O span becomes UNKNOWN, which may run over a sentence's end."""
     place, text = f"{document.origin}: " if document.origin else "", document.text
     spans: dict[tuple[int, int, str], Entity] = {}
     around: list[Entity] = []
@@ -94,20 +94,18 @@ def _in_excerpts(parts: Pipeline[Annotator], document: Document) -> Iterator[lis
 
 
 def _entities(parts: Pipeline[Annotator], group: Group, offset: int) -> list[list[Entity]]:
-    layout, batch = annotated(parts, group)
-    if not len(batch):
-        return [[] for _ in group.texts]
+    layout, batch = parts.prepare(group)
     shifts, documents = layout.first_characters.tolist(), group.documents
     known = [(shift, e) for shift, d in zip(shifts, documents, strict=False) for e in d.entities]
     starts = layout.starts.searchsorted([shift + e.start for shift, e in known]).tolist()
     ends = layout.ends.searchsorted([shift + e.end for shift, e in known], "right").tolist()
     spans = list(map(KnownSpan, starts, ends, (entity.label for _, entity in known)))
-    found = parts.find(batch, whole_sentences(batch), ConstrainedDecoder(parts, batch, spans))
+    found = parts.find(batch, whole_sentences(batch), ConstrainedDecoder(parts, spans))
     return entities_of(found, parts.labels, layout, group.texts, offset)
 
 
-def _merged(known: list[Entity], found: list[Entity]) -> list[Entity]:
-    """What is known holds against rules and the selection, and where no tagger has its label."""
+def _merge(known: list[Entity], found: list[Entity]) -> list[Entity]:
+    """Known spans overrule rules and the selection, and stay even if no tagger has the label."""
     if not known:
         return found
     size = max(entity.end for entity in chain(known, found)) + 1

@@ -1,8 +1,7 @@
 """A grammar on its own, to see what it matches in a text."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -15,40 +14,31 @@ from onoma.annotators.grammar.spec import GrammarSpec
 from onoma.annotators.lists.compiler import compile_lists
 from onoma.document import Document
 from onoma.errors import OnomaError
+from onoma.model.base import TextModel
+from onoma.model.batching import annotate_group
 from onoma.model.entities import entities_of
-from onoma.model.inputs import Group, Item, groups
+from onoma.model.inputs import Group
 from onoma.model.nesting import EntityArrays
 from onoma.model.recipe import load_recipe
 from onoma.model.recogniser import Model
 from onoma.model.rules import Names, entries_of
-from onoma.model.sentences import batch_of
 from onoma.runtime.paths import PathLike
 from onoma.text.language import Language
 
 
-class Matcher:
+class Matcher(TextModel):
     """Used as a model is. Each match is an entity of depth 0, labelled with its rule's name."""
 
     def __init__(self, grammar: Grammar, earlier: list[Annotator], language: Language) -> None:
-        self._grammar, self._annotators, self._language = grammar, [*earlier, grammar], language
+        super().__init__(language, threads=1)
+        self._grammar, self._annotators = grammar, [*earlier, grammar]
 
     @property
     def labels(self) -> list[str]:
         return list(self._grammar.names)
 
-    def __call__(self, item: Item) -> Document:
-        return self._match(Group.of(item))[0]
-
-    def pipe(self, items: Iterable[Item]) -> Iterator[Document]:
-        if isinstance(items, str | Document):
-            raise TypeError("pipe takes many items. For one, call the matcher itself.")
-        return chain.from_iterable(map(self._match, groups(items)))
-
-    def _match(self, group: Group) -> list[Document]:
-        layout = group.layout(self._language)
-        batch = batch_of(layout, group.documents, self._language, ())
-        for annotator in self._annotators if len(batch) else ():
-            annotator.annotate(batch)
+    def _tag_group(self, group: Group, offset: int) -> list[Document]:
+        layout, batch = annotate_group(group, self.language, self._annotators)
         rows = [np.empty((3, 0), np.int32)]
         for number, name in enumerate(self.labels if len(batch) else ()):
             starts, ends, labels = batch.spans[name]
@@ -58,7 +48,7 @@ class Matcher:
         found = EntityArrays(
             starts, ends, labels, np.zeros_like(labels), np.ones(len(labels), np.float32)
         )
-        return group.tagged(layout, entities_of(found, self.labels, layout, group.texts))
+        return group.tagged(layout, entities_of(found, self.labels, layout, group.texts, offset))
 
 
 def load_grammar(
@@ -91,7 +81,7 @@ def load_grammar(
 def _build_context(
     code: str | None, recipe: PathLike | Model | None, folders: list[Path]
 ) -> BuildContext:
-    """Without the recipe's grammars, of which the one to be tried is often a new version."""
+    """Leaves out the recipe's grammars, as the one to try is often a new version of one of them."""
     if recipe is None:
         return BuildContext(languages.language(code), folders)
     if isinstance(recipe, Model):

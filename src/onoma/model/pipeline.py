@@ -1,4 +1,4 @@
-"""What a model consists of, which is exactly what its file holds."""
+"""The stages from an annotated batch to its entities, which are also what a model file holds."""
 
 from collections.abc import Collection
 from functools import cached_property, reduce
@@ -18,20 +18,23 @@ from onoma.features import attributes
 from onoma.features.attributes import PARENT_ATTRIBUTES
 from onoma.features.batch import Batch
 from onoma.features.variants import by_variant
-from onoma.model.calibration import Curve, calibrated
-from onoma.model.chunking import NOTHING, Chunking, overridden
-from onoma.model.nesting import EntityArrays, Level, Parents, Steer, find_nested
+from onoma.model.batching import annotate_group
+from onoma.model.calibration import Curve, calibrate
+from onoma.model.chunking import Chunking, apply_overrides
+from onoma.model.inputs import Group
+from onoma.model.nesting import NO_ENTITIES, EntityArrays, Level, Parents, decode_nested
 from onoma.model.selection import Selection
 from onoma.runtime import container
 from onoma.runtime.arrays import Ints, require
-from onoma.tagger.neural import vector_size
+from onoma.tagger.decoding import Decoder, viterbi_decoder
 from onoma.text.language import Language
+from onoma.text.layout import Layout
 
 Kind = TypeVar("Kind", bound=Annotator)
 
 
 class Highlight(Struct, frozen=True):
-    """A feature that speaks strongly for a label, spelled out."""
+    """One of a label's strongest features, in readable form."""
 
     label: str
     depth: int
@@ -74,18 +77,15 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
             forms += annotator.forms()
         sizes = {name: size for a in self.annotators for name, size in a.vectors().items()}
         for level in self.levels:
-            if neural := level.tagger.neural:
-                require(sizes.keys() >= set(neural.vectors), "vectors")
-                size = vector_size([sizes[name] for name in neural.vectors])
-                require(len(neural.layers.from_vectors) == size, "vectors")
-            require(len(level.hosts) == len(self.labels), "labels")
+            require(not level.tagger.encoder or level.tagger.encoder.can_read(sizes), "vectors")
+            require(len(level.min_parent_length) == len(self.labels), "labels")
             require(0 <= level.labels.min() <= level.labels.max() < len(self.labels), "labels")
             unknown = level.tagger.attributes() - known
             require(all(attributes.is_built_in(name, forms) for name in unknown), "attributes")
             known.update(PARENT_ATTRIBUTES)
 
     @cached_property
-    def _parents(self) -> Parents:
+    def parents(self) -> Parents:
         return Parents(self.labels)
 
     @cached_property
@@ -98,8 +98,8 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
 
     @cached_property
     def _read_by_variant(self) -> list[str]:
-        """What the templates read, unless a network needs the words themselves."""
-        if any(level.tagger.neural for level in self.levels):
+        """The attributes that the templates read, or none if an encoder needs the words too."""
+        if any(level.tagger.encoder for level in self.levels):
             return []
         names = {name for level in self.levels for name in level.tagger.attributes()}
         return sorted(names.difference(PARENT_ATTRIBUTES))
@@ -111,18 +111,38 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
         for annotator in self.annotators:
             annotator.annotate(batch)
 
-    def find(self, batch: Batch, sentences: Ints, steer: Steer | None = None) -> EntityArrays:
-        """The entities in these sentences of an annotated batch."""
-        levels, names = self.levels, self._read_by_variant
-        read = by_variant(batch, names) if names and not steer else batch
-        found = find_nested(levels, self._parents, read, sentences, steer) if levels else NOTHING
-        found = calibrated(found, self.curves) if self.curves and len(found.starts) else found
-        found = self._chunking.joined(found, batch, sentences) if self.chunkers else found
+    def prepare(self, group: Group) -> tuple[Layout, Batch]:
+        """Tokenise and annotate a group of texts."""
+        return annotate_group(group, self.language, self.annotators, self.columns)
+
+    def find(
+        self, batch: Batch, sentences: Ints, decoder: Decoder = viterbi_decoder
+    ) -> EntityArrays:
+        """Return the entities in these sentences of an annotated batch.
+
+        All that tags goes through here, so a new stage reaches explanations and n-best too.
+        """
+        if not len(sentences):
+            return NO_ENTITIES
+        names = self._read_by_variant
+        read = by_variant(batch, names) if names else batch
+        found = decode_nested(self.levels, self.parents, read, sentences, decoder)
+        found = calibrate(found, self.curves) if self.curves and len(found.starts) else found
+        found = self._chunking.add_chunks(found, batch, sentences) if self.chunkers else found
         found = self.selection.apply(found, self._shown)
-        return overridden(found, self.overrides, batch, sentences)
+        return apply_overrides(found, self.overrides, batch, sentences)
+
+    def with_labels(self, labels: list[str]) -> "Pipeline[Kind]":
+        """Return the pipeline with these labels, which begin with its own."""
+        levels = [level.with_label_count(len(labels)) for level in self.levels]
+        return replace(self, labels=labels, levels=levels)
+
+    def taggers_only(self) -> "Pipeline[Kind]":
+        """Return the pipeline without chunkers, rules and the selection of labels."""
+        return replace(self, chunkers=[], overrides=[], selection=Selection())
 
     def only(self, names: Collection[str]) -> "Pipeline[Kind]":
-        """With no finders but these: "crf", or chunkers by their names."""
+        """Return the pipeline with only these parts: "crf", or chunkers by their names."""
         known = [*([CRF] if self.levels else []), *(chunker.name for chunker in self.chunkers)]
         for name in names or [""]:
             if name not in known:

@@ -1,32 +1,29 @@
-"""A part-of-speech tagger as its users hold it: text in, documents with columns out."""
+"""The part-of-speech tagger that users call, and loading one by name or path."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from io import BytesIO
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from msgspec.structs import replace
 
 from onoma.annotators.pos.stored import Stored, read_stored
 from onoma.document import Document
-from onoma.errors import OnomaError
 from onoma.languages import FOLDER
-from onoma.model.inputs import Group, Item, excerpts, groups
-from onoma.model.sentences import batch_of
-from onoma.runtime import container
-from onoma.runtime.atomic import replacing
+from onoma.model.base import StoredModel, read_named
+from onoma.model.batching import annotate_group
+from onoma.model.inputs import Group
 from onoma.runtime.paths import PathLike
-from onoma.runtime.threads import in_order, thread_count
-from onoma.text.tokeniser import divide
+from onoma.runtime.threads import thread_count
 
 
-class PosTagger:
-    """It never changes, so threads and processes may share it."""
+class PosTagger(StoredModel):
+    """Adds columns, such as parts of speech and lemmas, to documents."""
 
     def __init__(self, stored: Stored, threads: int | None = None) -> None:
-        self.stored, self._threads = stored, threads
+        super().__init__(stored.language, threads)
+        self.stored = stored
 
     @property
     def columns(self) -> list[str]:
@@ -38,41 +35,21 @@ class PosTagger:
         """What it was trained on, and whatever else its maker wrote here before saving it."""
         return self.stored.card
 
-    def __call__(self, item: Item) -> Document:
-        """Tag a text, one sentence as a list of tokens, or a Document, which stays unchanged."""
-        return self._tag(Group.of(item))[0]
-
-    def pipe(self, items: Iterable[Item]) -> Iterator[Document]:
-        """Tag many items, lazily and in order. Much faster than a call for each."""
-        if isinstance(items, str | Document):
-            raise TypeError("pipe takes many items. For one, call the tagger itself.")
-        return chain.from_iterable(in_order(self._tag, groups(items), thread_count(self._threads)))
-
-    def save(self, path: PathLike) -> None:
-        with replacing(path) as stream:
-            self.dump(stream)
-
-    def dump(self, stream: BinaryIO) -> None:
-        container.write(self.stored, stream)
-
     def __reduce__(self) -> tuple[Any, ...]:
-        self.dump(stream := BytesIO())
-        return _unpickled, (stream.getvalue(), self._threads)
+        return _unpickled, (self._to_bytes(), self._threads)
 
     def __repr__(self) -> str:
         return f"<onoma.PosTagger: {', '.join(self.columns)}>"
 
-    def _tag(self, group: Group) -> list[Document]:
-        if group.is_one_long_text:
-            return [self._tag_long(next(iter(group.documents), Document(group.texts[0])))]
-        return self._tag_at_once(group)
+    @property
+    def _content(self) -> object:
+        return self.stored
 
-    def _tag_at_once(self, group: Group) -> list[Document]:
-        language = self.stored.language
-        layout = group.layout(language)
+    def _tag_group(self, group: Group, offset: int) -> list[Document]:
+        layout, batch = annotate_group(group, self.language, annotators=())
         found: dict[str, list[str]] = {name: [] for name in self.columns}
-        if len(layout.starts):
-            found = self.stored.pos_tagger.texts(batch_of(layout, [], language, []))
+        if len(batch):
+            found = self.stored.pos_tagger.texts(batch)
         bounds = pairwise(layout.first_tokens.tolist())
         tagged = []
         for given, tokens, (first, last) in zip(
@@ -82,14 +59,13 @@ class PosTagger:
             tagged.append(replace(given, tokens=tokens, columns=(given.columns or {}) | columns))
         return tagged
 
-    def _tag_long(self, document: Document) -> Document:
-        tokens = document.tokens or divide(document.text, self.stored.language)
+    def _join_excerpts(self, document: Document, tagged: Iterable[Document]) -> Document:
         found: dict[str, list[str]] = {name: [] for name in self.columns}
-        for _, excerpt in excerpts(document, tokens):
-            columns = self._tag_at_once(Group.of(excerpt))[0].columns or {}
+        for excerpt in tagged:
+            assert excerpt.columns
             for name, values in found.items():
-                values += columns[name]
-        return replace(document, tokens=tokens, columns=(document.columns or {}) | found)
+                values += excerpt.columns[name]
+        return replace(document, columns=(document.columns or {}) | found)
 
 
 def ready_taggers() -> dict[str, Path]:
@@ -100,13 +76,8 @@ def ready_taggers() -> dict[str, Path]:
 
 def load_pos(tagger: PathLike, *, threads: int | None = None) -> PosTagger:
     """A ready part-of-speech tagger by its name, such as "de", or a file from `train_pos`."""
-    name, ready = os.fspath(tagger), ready_taggers()
-    path = ready.get(tagger, Path(tagger)) if isinstance(tagger, str) else Path(tagger)
-    if not path.exists() or path.is_dir():
-        raise OnomaError(f'"{name}" is no tagger file and no ready tagger ({", ".join(ready)}).')
     thread_count(threads)
-    with path.open("rb") as stream:
-        return PosTagger(read_stored(stream, name), threads)
+    return PosTagger(read_named(tagger, ready_taggers(), "tagger", read_stored), threads)
 
 
 def _unpickled(data: bytes, threads: int | None) -> PosTagger:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-import numpy as np
 from msgspec.structs import replace
 
 from onoma.annotators.base import Annotator, BuildContext
@@ -30,7 +29,7 @@ HEADINGS = {
 }
 
 
-def amended(
+def add_rules(
     parts: Pipeline[Annotator],
     always: Mapping[str, Names],
     never: Mapping[str, Names] | Names,
@@ -38,21 +37,23 @@ def amended(
     lists: Mapping[str, Names],
     ignore_case: bool,
 ) -> Pipeline[Annotator]:
-    round = _Round(parts, "lower" if ignore_case else "word")
-    forced = {round.add_list(names, label): round.number(label) for label, names in always.items()}
+    compiler = _RuleCompiler(parts, "lower" if ignore_case else "word")
+    forced = {
+        compiler.add_list(names, label): compiler.number(label) for label, names in always.items()
+    }
     if lists:
         entries = {name: entries_of(names, name) for name, names in lists.items()}
-        round.added.append(compile_lists(entries, round.context(), match=round.match))
+        compiler.added.append(compile_lists(entries, compiler.context(), match=compiler.match))
     for grammar in several(grammars):
-        forced |= round.add_grammar(grammar)
+        forced |= compiler.add_grammar(grammar)
     never = never if isinstance(never, Mapping) else {EVERY_LABEL: never}
-    blocked = {round.add_list(names, label): round.known(label) for label, names in never.items()}
-    padding = 0, len(round.labels) - len(parts.labels)
+    blocked = {
+        compiler.add_list(names, label): compiler.existing_number(label)
+        for label, names in never.items()
+    }
     return replace(
-        parts,
-        labels=round.labels,
-        annotators=[*parts.annotators, *round.added],
-        levels=[replace(level, hosts=np.pad(level.hosts, padding)) for level in parts.levels],
+        parts.with_labels(compiler.labels),
+        annotators=[*parts.annotators, *compiler.added],
         overrides=[*parts.overrides, Override(forced, blocked)],
     )
 
@@ -81,8 +82,8 @@ def _file_entries(path: Path, source: Source, headings: set[str]) -> Iterator[st
         raise OnomaError(str(error).replace("with `column`", f"as {path}:COLUMN")) from None
 
 
-class _Round:
-    """The annotators and labels that one call adds."""
+class _RuleCompiler:
+    """Collects the annotators and labels that one set of rules adds to a pipeline."""
 
     def __init__(self, parts: Pipeline[Annotator], match: str) -> None:
         self.parts, self.match = parts, match
@@ -90,12 +91,12 @@ class _Round:
         self.added: list[Annotator] = []
 
     def context(self) -> BuildContext:
-        """Without the grammars, whose rules' names a user's own should be free to have."""
+        """Leaves out the model's grammars, so that a user's rules may reuse their names."""
         others = [a for a in (*self.parts.annotators, *self.added) if not isinstance(a, Grammar)]
         return BuildContext(self.parts.language, [Path()], others)
 
     def number(self, label: str) -> int:
-        """That of the model's label in whichever case, or else a new one."""
+        """Return the number of the model's label, ignoring case, or else add the label."""
         if label == EVERY_LABEL or not is_type(label):
             raise OnomaError(f'"{label}" cannot be a label. Use a word, such as PRODUCT.')
         if label not in self.labels:
@@ -105,7 +106,7 @@ class _Round:
             self.labels.append(label)
         return self.labels.index(label)
 
-    def known(self, label: str) -> int:
+    def existing_number(self, label: str) -> int:
         if label != EVERY_LABEL and label not in self.labels:
             raise OnomaError(f'The model has no label "{label}". {choices(label, self.labels)}')
         return ANY_LABEL if label == EVERY_LABEL else self.labels.index(label)
@@ -134,7 +135,7 @@ class _Round:
         return dict(zip(sources, map(self.number, labels), strict=True))
 
     def _source(self) -> str:
-        """A name that no attribute of the model has, so that its features stay as they are."""
+        """Return a name that no attribute of the model has, so that its features do not change."""
         return f"override_{len(self.parts.annotators) + len(self.added)}"
 
     def _shipped(self, name: str) -> Path:

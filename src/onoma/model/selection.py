@@ -1,4 +1,4 @@
-"""Which of a model's findings its user sees, and under which labels."""
+"""Which of the entities found are returned, and under which labels."""
 
 from collections.abc import Sequence
 
@@ -17,14 +17,17 @@ class Selection(Struct, frozen=True):
     flat: bool = False
     min_confidence: float = 0.0
 
+    def shown_as(self, label: str) -> str:
+        return self.names.get(label, label)
+
     def numbers(self, labels: Sequence[str]) -> Ints:
         """The number of the label that each is shown as, or -1."""
         places = {HIDDEN: -1, **{label: number for number, label in enumerate(labels)}}
         require(places.keys() >= set(self.names.values()), "labels")
-        return np.array([places[self.names.get(label, label)] for label in labels], np.int32)
+        return np.array([places[self.shown_as(label)] for label in labels], np.int32)
 
     def apply(self, found: EntityArrays, numbers: Ints) -> EntityArrays:
-        """What an entity that is left out contained moves up a level. Overwrites `found`."""
+        """Overwrites `found`. The entities inside one that is left out move up a level."""
         # Confidences are rounded to four places for the user.
         least = self.min_confidence - 5e-5
         count = _select(*found, numbers, self.flat, least, np.empty(len(found.starts), np.int32))

@@ -2,7 +2,6 @@
 
 from copy import copy, deepcopy
 
-import numpy as np
 from msgspec.structs import replace
 
 from onoma.annotators.base import Annotator
@@ -41,12 +40,10 @@ def tuned(
 
 
 def renamed(parts: Pipeline[Annotator], names: dict[str, str]) -> Pipeline[Annotator]:
-    """The model that shows these labels under other names, or hides them."""
+    """Return a pipeline that shows these labels under other names, or hides them."""
     labels = list(dict.fromkeys([*parts.labels, *filter(None, names.values())]))
-    padding = 0, len(labels) - len(parts.labels)
-    levels = [replace(level, hosts=np.pad(level.hosts, padding)) for level in parts.levels]
     selection = replace(parts.selection, names=parts.selection.names | names)
-    return replace(parts, labels=labels, levels=levels, selection=selection)
+    return replace(parts.with_labels(labels), selection=selection)
 
 
 def _coarse(parts: Pipeline[Annotator]) -> Pipeline[Annotator]:

@@ -10,11 +10,11 @@ from onoma.annotators.base import Spec
 from onoma.annotators.chunkers import Chunker
 from onoma.annotators.kinds import KINDS, spec_class
 from onoma.crf.online import Online
+from onoma.encoders.window.settings import Network
 from onoma.errors import OnomaError, choices
 from onoma.features import attributes
 from onoma.features.attributes import PARENT_ATTRIBUTES
 from onoma.features.templates import Template
-from onoma.network.training import Network
 from onoma.recipes.errors import KeyPath, RecipeFile, explained
 from onoma.tagger.training import Design, Optimiser
 

@@ -21,7 +21,7 @@ from onoma.redaction.mail_addresses import find_mail_addresses
 from onoma.redaction.mention_propagation import KnownNames
 from onoma.redaction.pseudonyms import Pseudonyms
 from onoma.redaction.spans import merge_mentions, widen_mentions
-from onoma.redaction.threshold_decoding import wary
+from onoma.redaction.threshold_decoding import ThresholdDecoder
 from onoma.runtime.paths import PathLike
 
 THRESHOLD = 0.02
@@ -84,7 +84,8 @@ class Redactor:
 
     @cached_property
     def _low_threshold_model(self) -> Model:
-        return Model(wary(self._model.parts, self._labels, self._threshold))
+        decoder = ThresholdDecoder(self._model.parts, self._labels, self._threshold)
+        return self._model.with_decoder(decoder)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the derived model: it would be pickled as a file, which has no threshold."""

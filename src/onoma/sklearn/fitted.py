@@ -18,7 +18,7 @@ from onoma.runtime.keys import KeyIndex
 from onoma.runtime.simd import padded, zeros
 from onoma.scoring.schemes import TagSet
 from onoma.sklearn.sequences import Chunk, features_of, spans_of
-from onoma.tagger.tagger import topology_of
+from onoma.tagger.transitions import topology_of
 
 _WIDEST_GAP = 60.0
 """Between transitions, in computing probabilities. The lattice's numbers reach no further."""

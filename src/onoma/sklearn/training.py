@@ -23,8 +23,8 @@ from onoma.sklearn.instances import Instances
 from onoma.sklearn.items import Items
 from onoma.sklearn.log import TrainingLog
 from onoma.sklearn.sequences import Chunk, Sequences, chunks, features_of, labels_in, spans_of
-from onoma.tagger.tagger import topology_of
 from onoma.tagger.training import MOST_TAGS, MOST_WEIGHTS
+from onoma.tagger.transitions import topology_of
 
 
 class Labelled(NamedTuple):

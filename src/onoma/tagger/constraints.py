@@ -1,18 +1,18 @@
-"""Decoding in which some tokens' tags are given, so that the others adapt to them."""
+"""Constraints that force or forbid some tokens' tags, so that the other tokens adapt to them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from onoma.crf.lattice import ILLEGAL, tokens_of
-from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.simd import padded
 from onoma.scoring.schemes import TagSet
-from onoma.tagger.insight import stretch_of
+from onoma.tagger.decoding import span_tags
+from onoma.tagger.emissions import Emissions
 
 
 class Constraints:
-    """The tags that each token of a batch may have. Called as a tagger's hook."""
+    """The tags that each token of a batch may have."""
 
     def __init__(self, tags: TagSet, tokens: int) -> None:
         self._tags = tags
@@ -23,26 +23,28 @@ class Constraints:
         self._edges = np.zeros(tokens + 1, np.int32)
 
     def clear(self, start: int, end: int) -> None:
-        """No span may touch these tokens."""
+        """Forbid any span to touch these tokens."""
         self._choices[start:end] = self._number((0,))
         self._edges[start : end + 1] = 1
 
     def force(self, start: int, end: int, labels: Sequence[int]) -> None:
-        """These tokens are one span, with one of the tagger's labels. Overrules `clear`."""
-        stretches = np.array([stretch_of(self._tags, end - start, label) for label in labels])
-        self._choices[start:end] = [self._number(tuple(tags)) for tags in stretches.T.tolist()]
+        """Make these tokens one span, with one of these labels. This overrules `clear`."""
+        paths = np.array([span_tags(self._tags, end - start, label) for label in labels])
+        self._choices[start:end] = [self._number(tuple(tags)) for tags in paths.T.tolist()]
         self._edges[start:end], self._edges[[start, end]] = 0, 1
 
-    def __call__(self, sequences: Ints, scores: Floats) -> None:
-        tokens, tags = tokens_of(sequences), self._tags
+    def apply(self, run: Emissions) -> Emissions:
+        """Overwrite the scores of the tags that are not allowed."""
+        tokens, tags = tokens_of(run.sequences), self._tags
         allowed = np.zeros((len(self._sets), padded(len(tags))), np.bool_)
         for members, number in self._sets.items():
             allowed[number, members or slice(None)] = True
         allowed = allowed[self._choices[tokens]]
-        # The beam must not be left with only tags from which there is no way across an edge.
+        # Without this, the beam could keep only tags that cannot begin or end a span at an edge.
         allowed[self._edges[tokens] > 0, : len(tags)] &= tags.at("OBU") > 0
         allowed[self._edges[tokens + 1] > 0, : len(tags)] &= tags.closing() > 0
-        scores[~allowed] = ILLEGAL
+        run.scores[~allowed] = ILLEGAL
+        return run
 
     def _number(self, members: tuple[int, ...]) -> int:
         return self._sets.setdefault(members, len(self._sets))

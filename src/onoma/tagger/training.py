@@ -14,18 +14,20 @@ from onoma.crf.objective import Examples, Likelihood, Objective, PartialLabels
 from onoma.crf.online import Online
 from onoma.crf.sparsity import Plan, pruned
 from onoma.crf.weights import MOST_SLOTS, SparsityPattern
+from onoma.encoders.window.encoder import WindowEncoder
+from onoma.encoders.window.settings import Network
+from onoma.encoders.window.training import train_encoder
 from onoma.errors import OnomaError, OnomaWarning
 from onoma.features.batch import Batch, Spans
 from onoma.features.templates import Extractor, Template, TokenKeys
-from onoma.network.training import Network
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.keys import KeyIndex, distinct
 from onoma.runtime.simd import padded
 from onoma.runtime.threads import Team, alongside
 from onoma.scoring.schemes import TagSet
-from onoma.tagger.neural import Neural
-from onoma.tagger.neural_training import train_neural
-from onoma.tagger.tagger import Decoder, Tagger, TransitionFeature, edges_of, numbered, topology_of
+from onoma.tagger.emissions import number_features, score_runs
+from onoma.tagger.tagger import Tagger
+from onoma.tagger.transitions import TransitionFeature, Viterbi, edges_of, topology_of
 from onoma.tagger.warm_start import TaggerWarmStart
 
 Optimiser = Online | Lbfgs
@@ -34,11 +36,11 @@ Progress = Callable[[float, float], None]
 MOST_TAGS = 2048
 MOST_WEIGHTS = 250_000_000
 MOST_TRANSITIONS = 8_000_000
-MOST_SWITCH_VALUES = 256
+MOST_TRANSITION_MATRICES = 256
 """Every step of training works through all the matrices, used or not."""
 _MOST_PLANNING_BYTES = 4_000_000_000
 _SPARSE_PART = 0.2
-"""Of the time, beside a network."""
+"""The share of the progress bar that the sparse weights get if there is a network too."""
 
 
 class Sample(NamedTuple):
@@ -47,7 +49,7 @@ class Sample(NamedTuple):
     batch: Batch
     sequences: Ints
     spans: Spans
-    doubts: PartialLabels | None = None
+    partial_labels: PartialLabels | None = None
 
 
 class Design(NamedTuple):
@@ -71,70 +73,104 @@ def train_tagger(
     progress: Progress = Monitor().progress,  # noqa: B008
     start: TaggerWarmStart | None = None,
 ) -> Tagger:
-    """The same tagger on any number of threads. With dev data, the online trainer stops early.
+    """The result is the same on any number of threads. Dev data lets the optimiser stop early.
 
     With `start`, the design must hold all its templates and the inputs of its network.
     The sparse weights and the network each learn alone, and their scores are then mixed. Trained
     together, the sparse weights would memorise the corpus and leave the network nothing to learn.
     """
-    batch, sequences, spans, doubts = sample
-    templates = list(dict.fromkeys(design.templates))
-    gold = tags.encode(*spans, len(batch))
-    extractor = Extractor(templates)
-    index, features, support = _lay_out(tags, extractor, sample, gold, start)
-    if start:
-        support, weights = start.weights(index, support)
-        origin, switch = (weights, start.transitions()), start.tagger.switch
-    else:
-        origin = None
-        switch = _switch(design.transitions, batch, support.width) if design.transitions else None
-    matrices = 1 + len(switch.values if switch else ())
-    examples = Examples(sequences, gold, edges_of(switch, batch), matrices, doubts)
-    topology, judged = topology_of(tags), False
-    if dev and len(dev.spans.starts):
-        dev_features = numbered(extractor.extract(dev.batch, dev.sequences), index)
-        dev_edges, judged = edges_of(switch, dev.batch), True
-
-        def quality(objective: Objective, parameters: Floats) -> float:
-            decoder = Decoder(tags, support, *objective.model(parameters))
-            return f1(dev.spans, decoder.decode(dev_features, dev.sequences, dev_edges).spans)
-
-    def sparse(size: int, report: Progress) -> tuple[Floats, Floats]:
-        with Team(size) as team:
-            objective = Objective(Likelihood(topology, examples, team), support, features, origin)
-            monitor = Monitor(report, partial(quality, objective) if judged else None)
-            weights, transitions = objective.model(design.trainer.fit(objective, monitor))
-            return weights, transitions.copy()
-
-    def dense(network: Network, report: Progress) -> tuple[Neural, Floats]:
-        with Team(threads) as team:
-            return train_neural(network, batch, Likelihood(topology, examples, team), report, start)
-
-    if not (network := design.network):
-        neural, (weights, transitions) = None, sparse(threads, progress)
+    problem, network, encoder = _Problem(tags, design, sample, dev, start), design.network, None
+    if not network:
+        weights, transitions = problem.fit_sparse(threads, progress)
     elif threads == 1:
-        weights, transitions = sparse(1, _within(progress, 0, _SPARSE_PART))
-        neural, own = dense(network, _within(progress, _SPARSE_PART, 1))
-    else:  # sparse steps are too short to share well, so they fill the network's pauses
-        both = partial(dense, network, progress), partial(sparse, threads // 2)
-        (neural, own), (weights, transitions) = alongside(*both)
-    kept, support, weights = pruned(support, weights, design.prune)
-    if network and neural:
-        neural.layers.from_hidden *= network.share
+        weights, transitions = problem.fit_sparse(1, _within(progress, 0, _SPARSE_PART))
+        encoder, own = problem.fit_encoder(network, 1, _within(progress, _SPARSE_PART, 1))
+    else:  # sparse steps are too short to divide among threads, so they run beside the network
+        (encoder, own), (weights, transitions) = alongside(
+            partial(problem.fit_encoder, network, threads, progress),
+            partial(problem.fit_sparse, threads // 2),
+        )
+    kept, support, weights = pruned(problem.support, weights, design.prune)
+    if network and encoder:
+        encoder = encoder.scaled(network.share)
         weights *= 1 - network.share
         transitions += (own - transitions) * network.share
-    index = KeyIndex(index.keys[kept])
+    sparse = problem.templates, KeyIndex(problem.index.keys[kept]), support, weights
     recall = start.tagger.recall if start else 0.0
-    return Tagger(tags, templates, index, support, weights, transitions, switch, neural, recall)
+    return Tagger(tags, *sparse, transitions, problem.transition_feature, encoder, recall)
+
+
+class _Problem:
+    """A sample with its features numbered, to which either half of a tagger can be fitted."""
+
+    def __init__(
+        self,
+        tags: TagSet,
+        design: Design,
+        sample: Sample,
+        dev: Sample | None,
+        start: TaggerWarmStart | None,
+    ) -> None:
+        self._tags, self._optimiser, self._batch, self._start = (
+            tags,
+            design.trainer,
+            sample.batch,
+            start,
+        )
+        self.templates = list(dict.fromkeys(design.templates))
+        gold, extractor = tags.encode(*sample.spans, len(sample.batch)), Extractor(self.templates)
+        self.index, self._features, self.support = _lay_out(tags, extractor, sample, gold, start)
+        self._origin, feature = None, None
+        if start:
+            self.support, weights = start.weights(self.index, self.support)
+            self._origin, feature = (weights, start.transitions()), start.tagger.transition_feature
+        elif design.transitions:
+            feature = _transition_feature(design.transitions, sample.batch, self.support.width)
+        self.transition_feature = feature
+        edges, matrices = (
+            edges_of(feature, sample.batch),
+            1 + len(feature.values if feature else ()),
+        )
+        self._examples = Examples(sample.sequences, gold, edges, matrices, sample.partial_labels)
+        self._dev = None
+        if dev and len(dev.spans.starts):
+            features = number_features(extractor.extract(dev.batch, dev.sequences), self.index)
+            self._dev = dev, features, edges_of(feature, dev.batch)
+
+    def fit_sparse(self, threads: int, progress: Progress) -> tuple[Floats, Floats]:
+        """Return the sparse weights and their transitions."""
+        with Team(threads) as team:
+            objective = Objective(
+                self._likelihood(team), self.support, self._features, self._origin
+            )
+            monitor = Monitor(progress, partial(self._dev_f1, objective) if self._dev else None)
+            weights, transitions = objective.model(self._optimiser.fit(objective, monitor))
+            return weights, transitions.copy()
+
+    def fit_encoder(
+        self, network: Network, threads: int, progress: Progress
+    ) -> tuple[WindowEncoder, Floats]:
+        start = self._start.for_encoder() if self._start else None
+        with Team(threads) as team:
+            return train_encoder(network, self._batch, self._likelihood(team), progress, start)
+
+    def _likelihood(self, team: Team) -> Likelihood:
+        return Likelihood(topology_of(self._tags), self._examples, team)
+
+    def _dev_f1(self, objective: Objective, parameters: Floats) -> float:
+        assert self._dev
+        (dev, features, edges), (weights, transitions) = self._dev, objective.model(parameters)
+        emissions = score_runs(self.support, weights, features, dev.sequences)
+        return f1(dev.spans, Viterbi(self._tags, transitions).best_spans(emissions, edges).spans)
 
 
 def _within(progress: Progress, start: float, end: float) -> Progress:
-    """Progress in a part of the work."""
+    """Report progress as lying between these two shares of the whole work."""
     return lambda done, total: progress(start * total + (end - start) * done, total)
 
 
 def f1(gold: Spans, predicted: Spans) -> float:
-    """Of spans that do not overlap, as a fraction."""
+    """Return F1 as a fraction. The spans of each side must not overlap."""
     _, ours, theirs = np.intersect1d(gold.starts, predicted.starts, True, return_indices=True)
     hits = (gold.ends[ours] == predicted.ends[theirs]) & (
         gold.labels[ours] == predicted.labels[theirs]
@@ -158,20 +194,20 @@ def _lay_out(
     known = [start.tagger.features.keys] if start else []
     every = [*map(distinct, (*keys.of_words.T, *keys.of_tokens.T)), *known]
     index = KeyIndex(distinct(np.concatenate(every)))
-    features = numbered(keys, index)
+    features = number_features(keys, index)
     columns = [*features.of_words.T, *features.of_tokens.reshape(keys.of_tokens.shape).T]
     del keys, every
     owners = np.zeros(len(index) + 1, np.int32)  # the last takes the absent features
     for number, column in enumerate(columns):
         owners[column] = number
     owners = owners[:-1]
-    _limit(np.bincount(owners), _MOST_PLANNING_BYTES * 8 // window, "features", templates)
+    _check_limit(np.bincount(owners), _MOST_PLANNING_BYTES * 8 // window, "features", templates)
     plan = Plan(features, distances[owners], sample.sequences, gold, width)
-    _limit(np.bincount(owners, plan.sizes), MOST_WEIGHTS, "weights", templates)
+    _check_limit(np.bincount(owners, plan.sizes), MOST_WEIGHTS, "weights", templates)
     return index, features, plan.support()
 
 
-def _limit(counts: np.ndarray, most: int, what: str, templates: Sequence[Template]) -> None:
+def _check_limit(counts: np.ndarray, most: int, what: str, templates: Sequence[Template]) -> None:
     if counts.sum() > most:
         raise OnomaError(
             f"The recipe makes {int(counts.sum()):,} {what} on this corpus, and the limit is "
@@ -180,15 +216,15 @@ def _limit(counts: np.ndarray, most: int, what: str, templates: Sequence[Templat
         )
 
 
-def _switch(template: Template, batch: Batch, width: int) -> TransitionFeature:
+def _transition_feature(template: Template, batch: Batch, width: int) -> TransitionFeature:
     keys = TokenKeys(template).extract(batch)
     seen, counts = np.unique(keys[keys != 0], return_counts=True)
-    values = KeyIndex(np.sort(seen[(-counts).argsort(kind="stable")[:MOST_SWITCH_VALUES]]))
+    values = KeyIndex(np.sort(seen[(-counts).argsort(kind="stable")[:MOST_TRANSITION_MATRICES]]))
     if len(seen) > len(values):
         message = (
             f"{template} has {len(seen):,} values. The {len(values)} most frequent get "
             "transitions of their own, and the others share one set."
         )
         warnings.warn(message, OnomaWarning, stacklevel=2)
-    _limit(np.array([len(values) * width**2]), MOST_TRANSITIONS, "transitions", [template])
+    _check_limit(np.array([len(values) * width**2]), MOST_TRANSITIONS, "transitions", [template])
     return TransitionFeature(template, values)

@@ -1,34 +1,33 @@
-"""A trained tagger as the point from which another, with other labels, starts to learn."""
+"""A warm start: a trained tagger's weights as the initial ones of a tagger with other labels."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from onoma.crf.assembly import assembled
 from onoma.crf.weights import SparsityPattern
+from onoma.encoders.window.training import EncoderWarmStart
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.keys import KeyIndex
 from onoma.runtime.simd import padded
 from onoma.scoring.schemes import TagSet
-from onoma.tagger.neural import Neural
 from onoma.tagger.tagger import Tagger
 
-_HANDICAP = 2.5
-"""A copy of a tag that stays starts this far behind it, and has to earn its tokens."""
+_NEW_TAG_PENALTY = 2.5
+"""A new tag that is copied from a kept one starts with a score this much lower."""
 
 
 class TaggerWarmStart(NamedTuple):
     tagger: Tagger
     share: float
-    """The network's, by which the tagger's two parts were scaled."""
+    """The network's share in the old tagger's scores. The sparse weights have the rest."""
     sources: Ints
     """For each new tag, the old one whose weights it takes. As long as a row of scores."""
-    handicaps: Floats
+    penalties: Floats
     """For each new tag, what is taken from the score of moving to it."""
-    untaught: np.ndarray
-    """Flags the old tags of which the corpus has only the old tagger's own examples."""
+    frozen: np.ndarray
+    """Flags the old tags whose only examples in the corpus are the old tagger's predictions."""
 
     @classmethod
     def of(
@@ -36,26 +35,26 @@ class TaggerWarmStart(NamedTuple):
         tagger: Tagger,
         share: float,
         tags: TagSet,
-        likes: Mapping[str, str],
+        similar: Mapping[str, str],
         annotated: Collection[str],
     ) -> "TaggerWarmStart":
-        """A label that the tagger lacks starts as a copy of the one that it is like, or of O."""
+        """A label that the tagger lacks starts as a copy of a similar label, or else of O."""
         old = {name: number for number, name in enumerate(tagger.tags.names())}
         width = padded(len(tags))
-        sources, handicaps = np.zeros(width, np.int32), np.zeros(width, np.float32)
-        start = cls(tagger, share, sources, handicaps, np.zeros(width, np.bool_))
+        sources, penalties = np.zeros(width, np.int32), np.zeros(width, np.float32)
+        start = cls(tagger, share, sources, penalties, np.zeros(width, np.bool_))
         for number, name in list(enumerate(tags.names()))[1:]:
             position, _, label = name.partition("-")
-            like = likes.get(label, "")
+            like = similar.get(label, "")
             start.sources[number] = source = old.get(name, old.get(f"{position}-{like}", 0))
             if name in old:
-                start.untaught[number] = label not in annotated
+                start.frozen[number] = label not in annotated
             elif not source or like in tags.labels:
-                start.handicaps[number] = _HANDICAP
+                start.penalties[number] = _NEW_TAG_PENALTY
         return start
 
     def weights(self, index: KeyIndex, planned: SparsityPattern) -> tuple[SparsityPattern, Floats]:
-        """The old sparse weights, and zeros where only the plan has one. `index` has all keys."""
+        """Return the old sparse weights, plus zeros for planned ones. `index` has all keys."""
         old = self.tagger.support
         features, slots, places = old.entries()
         values = self.tagger.weights[places] / np.float32(1 - self.share or 1)
@@ -71,13 +70,12 @@ class TaggerWarmStart(NamedTuple):
         return assembled(planned, *map(np.concatenate, zip(*parts, strict=True)))
 
     def transitions(self) -> Floats:
-        """Both parts start from the mixed ones, which mixing then gives back."""
+        """The sparse model and the network both start from these, so their mixture does too."""
         copied = self.tagger.transitions.take(self.sources, axis=1).take(self.sources, axis=2)
-        copied[0] -= self.handicaps[:, None]
+        copied[0] -= self.penalties[:, None]
         return copied
 
-    def neural(self) -> Neural | None:
-        if (neural := self.tagger.neural) is None:
-            return None
-        from_hidden = neural.layers.from_hidden.take(self.sources, axis=1) / np.float32(self.share)
-        return replace(neural, layers=replace(neural.layers, from_hidden=from_hidden))
+    def for_encoder(self) -> EncoderWarmStart:
+        old = self.tagger.network
+        encoder = old.with_tags(self.sources, self.share) if old else None
+        return EncoderWarmStart(encoder, self.transitions(), self.frozen)

@@ -1,1 +1,1 @@
-"""From a recipe and a corpus to a model's parts, from nothing or on from another model."""
+"""Training a recogniser: from a recipe and a corpus to a pipeline, and fine-tuning."""

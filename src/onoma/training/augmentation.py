@@ -1,4 +1,4 @@
-"""More sentences to learn from: the corpus's own, with names swapped for others of their label."""
+"""Data augmentation: copies of sentences, with names swapped for others of the same label."""
 
 from collections.abc import Container
 
@@ -10,11 +10,11 @@ from onoma.tagger.tagger import whole_sentences
 from onoma.training.gold import Gold
 
 _KEPT = 0.3
-"""The share of names that stay, so that context and name are still seen to go together."""
+"""The share of names that stay, so that some names are still seen in their own context."""
 
 
-def with_swaps(gold: Gold, attributes: Container[str]) -> Gold:
-    """Adds one copy of each sentence that has an entity. These attributes travel along."""
+def augment_with_swapped_names(gold: Gold, attributes: Container[str]) -> Gold:
+    """Adds one copy of each sentence that has an entity. Tokens keep these attributes."""
     batch, names = gold.batch, gold.levels[0]
     donors = _donors(names, batch.values("word"))
     owners = batch.sentences.searchsorted(names.starts, "right") - 1
@@ -37,7 +37,7 @@ def with_swaps(gold: Gold, attributes: Container[str]) -> Gold:
 
 
 def _donors(names: Spans, words: np.ndarray) -> np.ndarray:
-    """For each name, one of its label. A frequent name is no likelier to be drawn than a rare."""
+    """Draw a replacement for each name, uniformly from the distinct names of its label."""
     totals = np.append(np.uint64(0), words.cumsum())
     spellings = totals[names.ends] - totals[names.starts] + names.labels.astype(np.uint64)
     pool = np.unique(spellings, return_index=True)[1]

@@ -1,4 +1,4 @@
-"""How a continued model differs from the one that it started from."""
+"""How a fine-tuned model differs from the one that it started from."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -12,7 +12,7 @@ from onoma.document import UNKNOWN, Document, Entity
 from onoma.errors import OnomaError, OnomaWarning
 from onoma.features.batch import Batch, Spans
 from onoma.formats.alignment import aligned
-from onoma.model.sentences import batch_of
+from onoma.model.batching import batch_of
 from onoma.runtime.arrays import Ints, positions
 from onoma.tagger.tagger import whole_sentences
 from onoma.text.language import Language
@@ -34,7 +34,7 @@ class Gold(NamedTuple):
 
     batch: Batch
     sentences: Ints
-    """As sequences."""
+    """The sentences to learn from, as the lattice's sequences."""
     levels: list[Spans]
     """Outermost first. Labels index `labels`."""
     labels: list[str]
@@ -49,7 +49,7 @@ class Gold(NamedTuple):
         documents = [aligned(document, language) for document in documents]
         layout = Layout.of(documents)
         batch = batch_of(layout, documents, language, columns)
-        placed = _placed(documents)
+        placed = _assign_depths(documents)
         entities = list(chain.from_iterable(placed))
         labels = sorted({entity.label for entity, _ in entities})
         if "" in labels:
@@ -74,7 +74,7 @@ class Gold(NamedTuple):
         )
 
     def only(self, chosen: np.ndarray) -> "Gold":
-        """The part in the sentences that a boolean array flags."""
+        """Return the part in the sentences that a boolean array flags."""
         sentences = self.sentences[chosen]
         inside = np.zeros(len(self.batch) + 1, np.int8)
         inside[sentences[:, 0]] += 1
@@ -105,8 +105,8 @@ def _gaps(documents: Sequence[Document], layout: Layout) -> Gaps | None:
     return Gaps(kinds, list(numbers))
 
 
-def _placed(documents: Sequence[Document]) -> list[list[tuple[Entity, int]]]:
-    """Each entity with its depth by containment. One that crosses an earlier one is left out."""
+def _assign_depths(documents: Sequence[Document]) -> list[list[tuple[Entity, int]]]:
+    """Give each entity its depth by containment, and leave out any that crosses an earlier one."""
     placed, crossings = [], []
     for document in documents:
         kept: list[tuple[Entity, int]] = []

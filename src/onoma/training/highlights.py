@@ -16,16 +16,16 @@ from onoma.annotators.base import Annotator
 from onoma.document import Document
 from onoma.features.batch import Batch
 from onoma.features.templates import Template
-from onoma.model.attribute_values import Values
+from onoma.model.attribute_values import AttributeValues
 from onoma.model.nesting import Parents
 from onoma.model.pipeline import Highlight, Pipeline
 from onoma.runtime.arrays import Ints, positions
-from onoma.tagger.insight import feature_columns, weights_around
+from onoma.tagger.feature_weights import feature_columns, weights_around
 from onoma.tagger.tagger import Tagger
 from onoma.training.gold import Gold
 
 MOST = 10
-"""For each label."""
+"""How many features are kept for each label."""
 COMMON = 5
 _BEGINNING = "lower_prefix4"
 _FEATURES_A_RUN = 1024
@@ -41,22 +41,25 @@ class _Candidate(NamedTuple):
     """From that token, which has the feature, to the one whose tag it favours."""
 
 
-def highlighted(
+def add_highlights(
     parts: Pipeline[Annotator], gold: Gold, documents: Sequence[Document], *, common: bool = True
 ) -> Pipeline[Annotator]:
     """A label's features are those of the depth at which it is most frequent in the gold."""
-    batch, values, found = gold.batch, Values(parts, gold.batch, documents), []
+    batch, found = gold.batch, []
     levels = gold.levels[: len(parts.levels)]
     counts = np.array([np.bincount(s.labels, minlength=len(gold.labels)) for s in levels])
     homes = dict(zip(gold.labels, counts.argmax(axis=0).tolist(), strict=True))
-    guard = _Guard(gold) if common else None
+    privacy_filter = _PrivacyFilter(gold) if common else None
     for depth, level in enumerate(parts.levels[: len(levels)]):
         tagger, sequences = level.tagger, gold.sentences
         labels = [n for n, name in enumerate(tagger.tags.labels) if homes.get(name, 0) == depth]
         if depth:
             every = np.ones(len(gold.labels), np.uint8)
-            sequences = Parents(gold.labels).enter(batch, levels[depth - 1], every)
-        candidates = list(_candidates(tagger, labels, batch, sequences, guard)) if labels else []
+            batch, sequences = Parents(gold.labels).enter(gold.batch, levels[depth - 1], every)
+        values = AttributeValues(parts, batch, documents)
+        candidates = (
+            list(_candidates(tagger, labels, batch, sequences, privacy_filter)) if labels else []
+        )
         candidates.sort(key=attrgetter("weight"), reverse=True)
         room, names = dict.fromkeys(tagger.tags.labels, MOST), tagger.tags.names()
         for candidate in candidates:
@@ -67,7 +70,7 @@ def highlighted(
     return replace(parts, highlights=sorted(found, key=attrgetter("label")))
 
 
-class _Guard:
+class _PrivacyFilter:
     def __init__(self, gold: Gold) -> None:
         batch, entities = gold.batch, gold.levels[0]
         # Where the annotation has gaps, any word may be a name.
@@ -90,14 +93,22 @@ class _Guard:
 
 
 def _candidates(
-    tagger: Tagger, labels: list[int], batch: Batch, sequences: Ints, guard: _Guard | None
+    tagger: Tagger,
+    labels: list[int],
+    batch: Batch,
+    sequences: Ints,
+    privacy_filter: _PrivacyFilter | None,
 ) -> Iterator[_Candidate]:
-    """Each template's strongest. A feature's strength is its largest weight for the label."""
+    """Yield each template's strongest features. A feature's strength is its largest weight."""
     tags = np.arange(1, len(tagger.tags)).reshape(len(tagger.tags.labels), -1)[labels]
     examples = np.empty(len(tagger.features), np.int32)
     for template, tokens, numbers in feature_columns(tagger, batch, sequences):
         examples[numbers] = tokens
-        flags = guard.common(template, tokens, numbers) if guard else np.bincount(numbers)
+        flags = (
+            privacy_filter.common(template, tokens, numbers)
+            if privacy_filter
+            else np.bincount(numbers)
+        )
         if not len(features := np.flatnonzero(flags).astype(np.int32)):
             continue
         runs = np.array_split(features, -(-len(features) // _FEATURES_A_RUN))
@@ -112,7 +123,7 @@ def _candidates(
                 yield _Candidate(float(weights.max()), own[position], template, token, distance)
 
 
-def _name(candidate: _Candidate, values: Values) -> str | None:
+def _name(candidate: _Candidate, values: AttributeValues) -> str | None:
     template, parts = candidate.template, []
     for attribute, offset in zip(template.attributes, template.offsets, strict=True):
         if not (value := values.near(attribute, candidate.token, offset - template.anchor)):

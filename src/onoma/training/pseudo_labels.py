@@ -1,4 +1,4 @@
-"""What a model can tell about the corpus that it is to be continued on."""
+"""Pseudo-labels: a model's predictions on the corpus that it is about to be fine-tuned on."""
 
 import math
 from bisect import bisect_left
@@ -9,18 +9,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from onoma.annotators.base import Annotator
-from onoma.document import Document, Entity
+from onoma.document import Document, Entity, outermost
 from onoma.formats.alignment import aligned
 from onoma.formats.corpora import labels_in
 from onoma.formats.nesting import nested, ordered
 from onoma.mentions.coarse import COARSE, coarse_label
 from onoma.model.pipeline import Pipeline
 from onoma.model.recogniser import Model
-from onoma.model.selection import Selection
 from onoma.scoring.partial import known
 
-_LIKENESS = 0.3
-"""A new label is like an old one that the model gives to this share of its entities."""
+_SIMILARITY = 0.3
+"""A new label is similar to an old one that the model gives to this share of its entities."""
 
 
 class PseudoLabels(NamedTuple):
@@ -33,31 +32,30 @@ class PseudoLabels(NamedTuple):
     def of(
         cls, parts: Pipeline[Annotator], documents: Sequence[Document], threads: int
     ) -> "PseudoLabels":
-        bare = Model(replace(parts, chunkers=[], overrides=[], selection=Selection()), threads)
+        bare = Model(parts.taggers_only(), threads)
         documents = [aligned(document, parts.language) for document in documents]
         return cls(documents, [tagged.entities for tagged in bare.pipe(documents)])
 
-    def likes(self, old_labels: Sequence[str]) -> dict[str, str]:
-        """The old label that each of the documents' labels is like, by name or else by evidence."""
+    def similar(self, old_labels: Sequence[str]) -> dict[str, str]:
+        """Map each of the documents' labels to a similar old one, by name or else by overlap."""
         totals: Counter[str] = Counter()
         votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for document, found in zip(*self, strict=True):
             totals.update(entity.label for entity in document.entities)
-            outermost = [entity for entity in found if not entity.depth]
-            for wanted, entity in _overlaps(document.entities, outermost):
+            for wanted, entity in _overlaps(document.entities, outermost(found)):
                 votes[wanted.label][entity.label] += 1
         kinds = {kind: old for old in reversed(old_labels) if (kind := coarse_label(old))}
-        likes = {label: kinds[kind] for label in totals if (kind := coarse_label(label)) in kinds}
+        similar = {label: kinds[kind] for label in totals if (kind := coarse_label(label)) in kinds}
         for label, counts in votes.items():
             [(like, count)] = counts.most_common(1)
-            if count >= _LIKENESS * totals[label] and label not in likes:
-                likes[label] = like
-        return likes
+            if count >= _SIMILARITY * totals[label] and label not in similar:
+                similar[label] = like
+        return similar
 
-    def novelty(self, likes: dict[str, str]) -> float:
-        """The share of entities that the model misses, taking a label's like for that label.
+    def novelty(self, similar: dict[str, str]) -> float:
+        """Return the share of entities that the model misses. A similar label counts as a hit.
 
-        A label counts by the root of its number, so that a rare new one is not drowned.
+        Each label is weighted by the square root of its count, so that a rare new one matters.
         """
         totals: Counter[str] = Counter()
         misses: Counter[str] = Counter()
@@ -65,7 +63,7 @@ class PseudoLabels(NamedTuple):
             guesses = {(entity.start, entity.end, entity.label) for entity in found}
             for e in known(document.entities):
                 totals[e.label] += 1
-                readings = ((e.start, e.end, label) for label in (e.label, likes.get(e.label)))
+                readings = ((e.start, e.end, label) for label in (e.label, similar.get(e.label)))
                 misses[e.label] += guesses.isdisjoint(readings)
         roots = {label: math.sqrt(count) for label, count in totals.items()}
         return sum(misses[label] / root for label, root in roots.items()) / sum(roots.values())
@@ -80,10 +78,10 @@ class PseudoLabels(NamedTuple):
         totals: Counter[str] = Counter()
         covered: Counter[str] = Counter()
         for document, found in zip(*self, strict=True):
-            outermost = [entity for entity in found if not entity.depth]
+            outer = outermost(found)
             wanted = [entity for entity in document.entities if entity.label in own]
-            hit = {entity for _, entity in _overlaps(wanted, outermost)}
-            totals.update(coarse_label(entity.label) for entity in outermost)
+            hit = {entity for _, entity in _overlaps(wanted, outer)}
+            totals.update(coarse_label(entity.label) for entity in outer)
             covered.update(coarse_label(entity.label) for entity in hit)
         kinds = {kind for kind, count in covered.items() if 2 * count > totals[kind]}
         kinds = kinds.union(map(coarse_label, own)).difference(map(coarse_label, labels - own))
@@ -99,26 +97,26 @@ class PseudoLabels(NamedTuple):
         completed = []
         for document, found in zip(*self, strict=True):
             annotated = labels if document.annotated is None else document.annotated
-            entities = _merged(document.entities, found, names, annotated, deepest)
+            entities = _merge(document.entities, found, names, annotated, deepest)
             said = None if document.annotated is None else document.annotated.union(old_labels)
             completed.append(replace(document, entities=entities, annotated=said))
         return completed
 
 
 def depth_of(documents: Sequence[Document]) -> int:
-    """That of the deepest entity. Depths go by containment, whatever the entities say."""
+    """Return the greatest depth of nesting, by containment and not by the `depth` fields."""
     placed = (nested(known(document.entities)) for document in documents)
     return max((entity.depth for entities in placed for entity in entities), default=0)
 
 
-def _merged(
+def _merge(
     wanted: list[Entity],
     found: list[Entity],
     names: dict[str, str],
     annotated: Collection[str],
     deepest: int,
 ) -> list[Entity]:
-    """The model is believed only where it also found every annotated entity that is in the way."""
+    """Add predictions to the gold, except where they overlap a gold entity that was missed."""
 
     def key(entity: Entity) -> tuple[int, int, str]:
         return entity.start, entity.end, names.get(entity.label, entity.label)
@@ -128,8 +126,7 @@ def _merged(
 
     truth, guesses = set(map(as_given, wanted)), set(map(key, found))
     missed = [entity for entity in wanted if as_given(entity) not in guesses]
-    outermost = [entity for entity in found if not entity.depth]
-    doubted = {entity for _, entity in _overlaps(missed, outermost)}
+    doubted = {entity for _, entity in _overlaps(missed, outermost(found))}
     kept: list[Entity] = []
     trusted = -1  # the depth down to which the entities around the next one were kept
     for entity in found:
@@ -144,7 +141,7 @@ def _merged(
 
 
 def _overlaps(entities: list[Entity], apart: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
-    """The pairs that overlap. Those of the second list are in order, and overlap no other."""
+    """Yield the pairs that overlap. The second list must be sorted and free of overlaps."""
     starts, ends = [entity.start for entity in apart], [entity.end for entity in apart]
     for entity in entities:
         for other in apart[bisect_left(ends, entity.start + 1) : bisect_left(starts, entity.end)]:

@@ -21,7 +21,7 @@ def labels_at(gold: Gold, depth: int) -> set[str]:
     return {gold.labels[number] for number in np.unique(gold.levels[depth].labels)}
 
 
-def hosts_at(gold: Gold, depth: int) -> set[str]:
+def parent_labels_at(gold: Gold, depth: int) -> set[str]:
     """The labels of the spans at this depth that hold another span."""
     if depth + 1 >= len(gold.levels):
         return set()
@@ -30,14 +30,14 @@ def hosts_at(gold: Gold, depth: int) -> set[str]:
 
 
 def single_token_leaf_labels(gold: Gold, depth: int) -> list[str]:
-    """The labels whose spans of one token are many, and hardly ever hold another span."""
+    """Return the labels whose one-token spans are frequent, and hardly ever hold another span."""
     outer, inner = gold.levels[depth : depth + 2]
     alone, holds = outer.ends - outer.starts == 1, np.zeros(len(outer.ends), np.bool_)
     holds[outer.ends.searchsorted(inner.ends)] = True
-    total, hosts = (
+    total, parents = (
         np.bincount(outer.labels, of, len(gold.labels)) for of in (alone, alone & holds)
     )
-    return [gold.labels[n] for n in np.flatnonzero(hosts + 1 < total * _RARE)]
+    return [gold.labels[n] for n in np.flatnonzero(parents + 1 < total * _RARE)]
 
 
 def numbers_of(names: Sequence[str], labels: Sequence[str]) -> Ints:
@@ -46,18 +46,18 @@ def numbers_of(names: Sequence[str], labels: Sequence[str]) -> Ints:
     return np.array([places.get(name, -1) for name in names], np.int32)
 
 
-def sample_of(gold: Gold, depth: int, tags: TagSet, hosts: set[str]) -> Sample:
-    """In the tagger's label numbers, inside the hosts of the level above."""
-    sequences, spans = gold.sentences, gold.levels[depth]
+def sample_of(gold: Gold, depth: int, tags: TagSet, parent_labels: set[str]) -> Sample:
+    """Return a level's spans in the tagger's label numbers, inside parents with these labels."""
+    batch, sequences, spans = gold.batch, gold.sentences, gold.levels[depth]
     if depth:
-        flags = np.array([label in hosts for label in gold.labels], np.uint8)
-        sequences = Parents(gold.labels).enter(gold.batch, gold.levels[depth - 1], flags)
-    doubts = _doubts(gold.gaps, tags, spans) if gold.gaps else None
+        flags = np.array([label in parent_labels for label in gold.labels], np.uint8)
+        batch, sequences = Parents(gold.labels).enter(gold.batch, gold.levels[depth - 1], flags)
+    partial = _partial_labels(gold.gaps, tags, spans) if gold.gaps else None
     own = numbers_of(gold.labels, tags.labels)[spans.labels]
-    return Sample(gold.batch, sequences, spans._replace(labels=own), doubts)
+    return Sample(batch, sequences, spans._replace(labels=own), partial)
 
 
-def _doubts(gaps: Gaps, tags: TagSet, spans: Spans) -> PartialLabels:
+def _partial_labels(gaps: Gaps, tags: TagSet, spans: Spans) -> PartialLabels:
     """Outside the spans, a token in a gap may have any label that was not annotated there."""
     ruled_out = np.array([[*(name in kind for name in tags.labels), 0] for kind in gaps.annotated])
     penalties = np.full((len(ruled_out), padded(len(tags))), ILLEGAL, np.float32)

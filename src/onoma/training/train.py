@@ -1,4 +1,4 @@
-"""Training a recogniser by a recipe, from nothing or on from another."""
+"""`onoma.train`: training a recogniser by a recipe, from scratch or by fine-tuning another."""
 
 from collections.abc import Iterable
 
@@ -23,7 +23,7 @@ from onoma.recipes.recipe import Recipe
 from onoma.runtime.paths import PathLike, several
 from onoma.runtime.threads import thread_count
 from onoma.training import fine_tuning
-from onoma.training.highlights import highlighted
+from onoma.training.highlights import add_highlights
 from onoma.training.pseudo_labels import PseudoLabels, depth_of
 from onoma.training.trainer import Progress, Trainer
 from onoma.training.word_vectors import with_vectors
@@ -67,11 +67,11 @@ def train(
         require_entities(held_out, "dev")
     trainer = Trainer.of(chosen, documents, rules, resources, earlier.parts if earlier else None)
     if earlier:
-        parts = _continued(trainer, earlier, keep_labels, documents, held_out, count, progress)
+        parts = _fine_tune(trainer, earlier, keep_labels, documents, held_out, count, progress)
     else:
         dev_gold = trainer.gold(held_out) if held_out else None
         gold = trainer.gold(documents)
-        parts = highlighted(trainer.fit(gold, dev_gold, count, progress), gold, documents)
+        parts = add_highlights(trainer.fit(gold, dev_gold, count, progress), gold, documents)
     return Model(parts, threads)
 
 
@@ -85,7 +85,7 @@ def _recipe(given: PathLike | Recipe | None, language: str | None, earlier: Mode
             f"The model's language is {earlier.language.code or 'not set'}, and continuing "
             f"cannot make it {language}. Leave the language out."
         )
-    old = fine_tuning.without_margins(recipe_of(earlier.parts))
+    old = fine_tuning.without_miss_cost(recipe_of(earlier.parts))
     if not isinstance(given, Recipe | None):
         given = read_recipe(given, earlier.language.code, base=old)
     new = old if given is None else load_recipe(given)
@@ -93,7 +93,7 @@ def _recipe(given: PathLike | Recipe | None, language: str | None, earlier: Mode
     return new
 
 
-def _continued(
+def _fine_tune(
     trainer: Trainer,
     earlier: Model,
     keep: bool | None,
@@ -103,20 +103,22 @@ def _continued(
     progress: Progress | None,
 ) -> Pipeline[Annotator]:
     old, labels = earlier.parts, labels_in(documents)
-    lesson = PseudoLabels.of(old, documents, threads)
-    keep = not lesson.replaces(earlier.labels) if keep is None else keep
-    likes, depths = lesson.likes(old.labels), depth_of(documents) + 1
-    warm_start = fine_tuning.WarmStart(old, keep, labels, likes, depths, lesson.novelty(likes))
+    predictions = PseudoLabels.of(old, documents, threads)
+    keep = not predictions.replaces(earlier.labels) if keep is None else keep
+    similar, depths = predictions.similar(old.labels), depth_of(documents) + 1
+    warm_start = fine_tuning.WarmStart(
+        old, keep, labels, similar, depths, predictions.novelty(similar)
+    )
     if keep:
         names = fine_tuning.names_of(old, labels)
-        documents = lesson.completed(old.labels, names)
+        documents = predictions.completed(old.labels, names)
         if dev:  # the model's own entities count for stopping early, but not for calibration
             judged = labels_in(dev)
             completed = PseudoLabels.of(old, dev, threads).completed(old.labels, names)
             dev = [replace(document, annotated=judged) for document in completed]
     else:
-        documents = lesson.documents
+        documents = predictions.documents
     dev_gold = trainer.gold(dev) if dev else None
     gold = trainer.gold(documents)
     parts = trainer.fit(gold, dev_gold, threads, progress, warm_start)
-    return highlighted(warm_start.handed_on(parts), gold, documents)
+    return add_highlights(warm_start.inherit(parts), gold, documents)

@@ -1,4 +1,4 @@
-"""A recipe with its resources built, and fitting a model's levels on it."""
+"""Building a recipe's annotators, and fitting one tagger for each depth with them."""
 
 import functools
 import warnings
@@ -14,30 +14,30 @@ from onoma.crf.lattice import token_count
 from onoma.document import Document
 from onoma.errors import OnomaError, OnomaWarning
 from onoma.formats.corpora import labels_in
-from onoma.model.calibration import Curve, fit_curves
-from onoma.model.chunking import check_chunkers
-from onoma.model.nesting import EntityArrays, Level, Parents, find_nested
+from onoma.model.calibration import fit_curves
+from onoma.model.nesting import EntityArrays, Level
 from onoma.model.pipeline import Pipeline
 from onoma.model.recipe import recipe_of
+from onoma.recipes.chunkers import check_chunkers
 from onoma.recipes.columns import numbered_columns
 from onoma.recipes.recipe import Recipe
 from onoma.runtime.paths import PathLike
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.training import train_tagger
 from onoma.text.language import Language
-from onoma.training.augmentation import with_swaps
+from onoma.training.augmentation import augment_with_swapped_names
 from onoma.training.fine_tuning import WarmStart
 from onoma.training.gold import Gold
 from onoma.training.samples import (
-    hosts_at,
     labels_at,
     numbers_of,
+    parent_labels_at,
     sample_of,
     single_token_leaf_labels,
 )
 
 Progress = Callable[[str, float, float], None]
-"""Told a stage's name, how much of it is done, and of how much."""
+"""Is called with a stage's name, the work done in it, and its total work."""
 
 
 class Trainer(NamedTuple):
@@ -108,60 +108,62 @@ class Trainer(NamedTuple):
         if not counts:
             raise OnomaError("The training data has no entities.")
         depths = min(len(counts), warm_start.depths) if warm_start else len(counts)
-        inherited = [warm_start.tagged(depth) if warm_start else set() for depth in range(depths)]
+        inherited = [
+            warm_start.kept_labels(depth) if warm_start else set() for depth in range(depths)
+        ]
         labels = sorted(set(gold.labels).union(*inherited))
         levels: list[Level] = []
-        hosts: set[str] = set()
+        parent_labels: set[str] = set()
         swaps = self.recipe.settings.swap_names
-        taught = with_swaps(gold, self.recipe.attributes()) if swaps else gold
+        augmented = augment_with_swapped_names(gold, self.recipe.attributes()) if swaps else gold
         for depth in range(depths):
             own = tuple(sorted(labels_at(gold, depth) | inherited[depth]))
             tags, design = TagSet(self.recipe.settings.scheme, own), self.recipe.design(depth)
             start = warm_start.start(depth, tags) if warm_start else None
-            sample = sample_of(taught, depth, tags, hosts)
+            sample = sample_of(augmented, depth, tags, parent_labels)
             if warm_start and start:
-                design = warm_start.adapted(design, start, token_count(sample.sequences))
+                design = warm_start.adapt_design(design, start, token_count(sample.sequences))
             stage = f"Training, depth {depth}" if depth else "Training"
             tagger = train_tagger(
                 tags,
                 design,
                 sample,
-                sample_of(dev, depth, tags, hosts) if dev and depth < len(dev.levels) else None,
+                sample_of(dev, depth, tags, parent_labels)
+                if dev and depth < len(dev.levels)
+                else None,
                 threads,
                 functools.partial(progress or (lambda *_: None), stage),
                 start,
             )
-            hosts = hosts_at(gold, depth) | (warm_start.hosts(depth) if warm_start else set())
-            levels.append(level := Level.of(tagger, hosts, labels))
-            if hosts and not warm_start:  # which spares most sentences the next level
-                level.hosts[numbers_of(single_token_leaf_labels(gold, depth), labels)] *= 2
+            parent_labels = parent_labels_at(gold, depth) | (
+                warm_start.parent_labels(depth) if warm_start else set()
+            )
+            levels.append(level := Level.of(tagger, parent_labels, labels))
+            if parent_labels and not warm_start:  # most sentences then need no next level
+                level.min_parent_length[
+                    numbers_of(single_token_leaf_labels(gold, depth), labels)
+                ] *= 2
         card = {
             "recipe": Path(self.recipe.name).name,
             "sentences": len(gold.sentences),
             "tokens": int((gold.sentences[:, 1] - gold.sentences[:, 0]).sum()),
             "entities": sum(counts),
         }
-        return Pipeline(
-            labels,
-            self.language,
-            self.columns,
-            self.annotators,
-            levels,
-            self.recipe.table,
-            card,
-            self.recipe.settings.chunker,
-            curves=_curves(levels, labels, dev) if dev else [],
-        )
+        chunkers = self.recipe.settings.chunker
+        inputs = self.language, self.columns, self.annotators
+        pipeline = Pipeline(labels, *inputs, levels, self.recipe.table, card, chunkers)
+        return calibrate_on(pipeline, dev) if dev else pipeline
 
 
-def _curves(levels: Sequence[Level], labels: list[str], dev: Gold) -> list[Curve]:
-    found = find_nested(levels, Parents(labels), dev.batch, dev.sentences)
+def calibrate_on(pipeline: Pipeline[Annotator], dev: Gold) -> Pipeline[Annotator]:
+    """Return the pipeline with calibration curves that are fitted on annotated dev data."""
+    uncalibrated, labels = replace(pipeline.taggers_only(), curves=[]), pipeline.labels
+    found = uncalibrated.find(dev.batch, dev.sentences)
     own = numbers_of(dev.labels, labels)
     truth = [spans._replace(labels=own[spans.labels]) for spans in dev.levels]
-    if dev.gaps:  # only what was annotated can be wrong
+    if dev.gaps:  # only entities whose label was annotated there can be wrong
         known = [[name in kind for name in labels] for kind in dev.gaps.annotated]
-        judged = np.array([*known, [True] * len(labels)])[
-            dev.gaps.kinds[found.starts], found.labels
-        ]
-        found = EntityArrays(*(column[judged] for column in found))
-    return fit_curves(found, truth, len(levels))
+        annotated = np.array([*known, [True] * len(labels)])
+        checked = annotated[dev.gaps.kinds[found.starts], found.labels]
+        found = EntityArrays(*(column[checked] for column in found))
+    return replace(pipeline, curves=fit_curves(found, truth, len(pipeline.levels)))

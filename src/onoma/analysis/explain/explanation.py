@@ -8,26 +8,25 @@ import numpy as np
 from msgspec import Struct
 
 from onoma.analysis.explain.attribution import Comparison, Contribution
-from onoma.analysis.explain.rules import rulings
+from onoma.analysis.explain.rules import rule_decisions
 from onoma.annotators.base import Annotator
 from onoma.crf.trellis import Trellis
 from onoma.document import Document
 from onoma.errors import OnomaError, choices
-from onoma.features.batch import Spans
-from onoma.model.attribute_values import Values
+from onoma.model.attribute_values import AttributeValues
 from onoma.model.entities import entities_of
 from onoma.model.inputs import Item
-from onoma.model.nesting import EntityArrays, Parents, find_nested
 from onoma.model.pipeline import Pipeline
 from onoma.model.recogniser import Model
-from onoma.model.sentences import annotated_alone, divided, sentence_of
+from onoma.model.sentences import annotate_sentence, sentence_of, with_tokens
 from onoma.runtime.arrays import Ints
 from onoma.scoring.schemes import TagSet
-from onoma.tagger.insight import spans_on, stretch_of, trellis_of
+from onoma.tagger.decoding import Lattice, span_tags, spans_of_path
 from onoma.tagger.tagger import whole_sentences
+from onoma.tagger.transitions import TaggedSpans
 
 SHOWN = 15
-"""Contributions in the text form."""
+"""How many contributions the text form lists."""
 _CONTEXT = 2
 
 
@@ -42,7 +41,7 @@ class Explanation(Struct):
     score: float = 0.0
     """How far `reading` leads `rival`, as a log of odds. Negative if a rule overrules the CRF."""
     contributions: list[Contribution] = []
-    """Rulings first, which decide and have no amount. Then the strongest first."""
+    """Rules come first, as they decide and have no amount. Then come the strongest."""
     reading: str | None = None
     """The CRF's best reading that agrees with the result."""
     rival: str | None = None
@@ -77,9 +76,9 @@ class _Candidate(NamedTuple):
     probability: float
     depth: int
     label: int
-    sequence: Ints
+    lattice: Lattice
     trellis: Trellis
-    stretch: Ints
+    tags: Ints
 
 
 def explain(
@@ -92,7 +91,7 @@ def explain(
     parts = model.parts
     if label is not None and label not in model.labels:
         raise OnomaError(f'The model has no label "{label}". {choices(label, model.labels)}')
-    document = divided(text, parts.language)
+    document = with_tokens(text, parts.language)
     first, last, bounds = _tokens(document, start, end)
     assert document.tokens
     start, end = document.tokens.starts[first], document.tokens.ends[last - 1]
@@ -105,12 +104,12 @@ def explain(
         result.contributions = [Contribution(reason, "sentence", 0.0)]
         return result
     offset, sentence = sentence_of(document, *bounds)
-    _Inquiry(parts, sentence, first - bounds[0], last - bounds[0]).answer(result, offset, label)
+    _Explainer(parts, sentence, first - bounds[0], last - bounds[0]).answer(result, offset, label)
     return result
 
 
 def _tokens(document: Document, start: int, end: int) -> tuple[int, int, tuple[int, int]]:
-    """The range of the tokens that the span touches, and that of the first one's sentence."""
+    """Return the range of the tokens that the span touches, and that of their sentence."""
     tokens, length = document.tokens, len(document.text)
     assert tokens is not None
     if not 0 <= start < end <= length:
@@ -128,79 +127,76 @@ def _tokens(document: Document, start: int, end: int) -> tuple[int, int, tuple[i
     )
 
 
-class _Inquiry:
-    """About the tokens `first:last` of one sentence."""
+class _Explainer:
+    """Explains the tokens `first:last` of one sentence."""
 
     def __init__(
         self, parts: Pipeline[Annotator], sentence: Document, first: int, last: int
     ) -> None:
         self.parts, self.sentence, self.first, self.last = parts, sentence, first, last
         self.words = sentence.sentences()[0]
-        self.layout, self.batch = annotated_alone(parts, sentence)
-        self.whole, self.parents = whole_sentences(self.batch), Parents(parts.labels)
+        self.layout, self.batch = annotate_sentence(parts, sentence)
+        self._decoded: list[tuple[Lattice, TaggedSpans]] = []
+        """What the CRF saw and chose at each depth that it reached."""
 
     def answer(self, result: Explanation, offset: int, asked: str | None) -> None:
         parts = self.parts
-        found = parts.find(self.batch, self.whole)
+        found = parts.find(self.batch, whole_sentences(self.batch), self._record)
         entities = entities_of(found, parts.labels, self.layout, [self.sentence.text], offset)[0]
         own = [e for e in entities if (e.start, e.end) == (result.start, result.end)]
         if entity := next((e for e in own if e.label == asked), next(iter(own), None)):
             result.label, result.confidence = entity.label, entity.confidence
-        result.contributions = list(rulings(parts, self.batch, self.first, self.last, self.words))
-        if not parts.levels:
-            return
-        found, wanted = (
-            find_nested(parts.levels, self.parents, self.batch, self.whole),
-            asked or result.label,
+        result.contributions = list(
+            rule_decisions(parts, self.batch, self.first, self.last, self.words)
         )
+        wanted = asked or result.label
         candidates = [
             candidate
-            for candidate in self._candidates(found)
-            for name in [parts.labels[candidate.label]]
-            if wanted in (None, parts.selection.names.get(name, name))
+            for candidate in self._candidates()
+            if wanted in (None, parts.selection.shown_as(parts.labels[candidate.label]))
         ]
         if not candidates:
             return
         best = max(candidates, key=lambda c: (c.chosen, -c.depth * c.chosen, c.probability))
         if entity is None:
             result.confidence = round(max(1 - best.probability, 1e-4), 4)
-        self._compare(result, found, best, entity is not None and wanted == entity.label)
+        self._compare(result, best, entity is not None and wanted == entity.label)
 
-    def _enter(self, found: EntityArrays, depth: int) -> Ints:
-        """The sequences of a depth, with the batch made ready for its tagger."""
-        if not depth:
-            return self.whole
-        outer = Spans(*(column[found.depths == depth - 1] for column in found[:3]))
-        return self.parents.enter(self.batch, outer, self.parts.levels[depth - 1].hosts)
+    def _record(self, depth: int, lattice: Lattice) -> TaggedSpans:
+        tagged = lattice.best_spans()
+        self._decoded.append((lattice, tagged.copy()))
+        return tagged
 
-    def _candidates(self, found: EntityArrays) -> Iterator[_Candidate]:
-        around = (found.starts <= self.first) & (self.last <= found.ends)
-        exact = (found.starts == self.first) & (self.last == found.ends)
-        for depth, level in enumerate(self.parts.levels):
-            sequences = self._enter(found, depth)
+    def _candidates(self) -> Iterator[_Candidate]:
+        parent_probability = np.float32(1)
+        for depth, (whole, (spans, probabilities)) in enumerate(self._decoded):
+            sequences = whole.sequences
             sequence = sequences[(sequences[:, 0] <= self.first) & (self.last <= sequences[:, 1])]
             if not len(sequence):
                 return
-            trellis, start = trellis_of(level.tagger, self.batch, sequence), int(sequence[0, 0])
-            outer = float(found.confidences[around & (found.depths == depth - 1)].prod())
-            chosen = found.labels[exact & (found.depths == depth)].tolist()
-            for number, label in enumerate(level.labels.tolist()):
-                stretch = stretch_of(level.tagger.tags, self.last - self.first, number)
-                probability = outer * trellis.probability(self.first - start, stretch)
-                yield _Candidate(
-                    label in chosen, probability, depth, label, sequence, trellis, stretch
+            lattice, start = whole.restricted(sequence), int(sequence[0, 0])
+            trellis = lattice.trellis()
+            chosen = spans.labels[(spans.starts == self.first) & (spans.ends == self.last)].tolist()
+            for number, label in enumerate(self.parts.levels[depth].labels.tolist()):
+                tags = span_tags(lattice.tagger.tags, self.last - self.first, number)
+                probability = float(parent_probability) * trellis.probability(
+                    self.first - start, tags
                 )
+                yield _Candidate(
+                    number in chosen, probability, depth, label, lattice, trellis, tags
+                )
+            around = (spans.starts <= self.first) & (self.last <= spans.ends)
+            parent_probability *= probabilities[around].prod()
 
-    def _compare(
-        self, result: Explanation, found: EntityArrays, best: _Candidate, won: bool
-    ) -> None:
-        self._enter(found, best.depth)
-        tagger, (start, end) = self.parts.levels[best.depth].tagger, best.sequence[0, :2].tolist()
-        span = self.first - start, best.stretch
+    def _compare(self, result: Explanation, best: _Candidate, won: bool) -> None:
+        tagger, (start, end) = best.lattice.tagger, best.lattice.sequences[0, :2].tolist()
+        span = self.first - start, best.tags
         having, lacking = best.trellis.best_with(*span), best.trellis.best_without(*span)
         path, rival = (having, lacking) if won else (lacking, having)
-        comparison = Comparison(tagger, self.batch, best.sequence, best.trellis, path, rival)
-        values = Values(self.parts, self.batch, [self.sentence])
+        comparison = Comparison(best.lattice, best.trellis, path, rival)
+        # The lattice's batch has the parent attributes, but may lack the words' spellings.
+        batch = self.batch.with_columns(best.lattice.batch.token_columns.items())
+        values = AttributeValues(self.parts, batch, [self.sentence])
         result.score = comparison.lead
         result.contributions += comparison.contributions(values, self.words)
         differing = np.flatnonzero(path != rival) + start
@@ -212,13 +208,14 @@ class _Inquiry:
             self._marked(p, tagger.tags, start, *near) for p in (path, rival)
         )
         if best.depth:
-            [label] = found.labels[(found.depths == best.depth - 1) & (found.starts == start)]
-            result.inside = f"[{' '.join(self.words[start:end])} {self.parts.labels[label]}]"
+            outer, (spans, _) = self._decoded[best.depth - 1]
+            [label] = spans.labels[spans.starts == start]
+            result.inside = f"[{' '.join(self.words[start:end])} {outer.tagger.tags.labels[label]}]"
 
     def _marked(self, path: Ints, tags: TagSet, start: int, near: int, far: int) -> str:
-        """The words from `near` to `far`, or farther if an entity reaches beyond."""
+        """Bracket the entities in the words from `near` to `far`, widened to whole entities."""
         words = list(self.words)
-        for first, last, label in zip(*spans_on(path, tags, start), strict=True):
+        for first, last, label in zip(*spans_of_path(path, tags, start), strict=True):
             words[first] = f"[{words[first]}"
             words[last - 1] += f" {tags.labels[label]}]"
             if first < far and near < last:

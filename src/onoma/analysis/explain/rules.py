@@ -1,4 +1,4 @@
-"""What bears on a span after the CRF has spoken: chunkers, the selection, and overrides."""
+"""Explaining what the stages after the CRF did to a span: chunkers, selection and overrides."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,10 +16,10 @@ from onoma.model.selection import Selection
 from onoma.tagger.tagger import whole_sentences
 
 
-def rulings(
+def rule_decisions(
     parts: Pipeline[Annotator], batch: Batch, first: int, last: int, words: Sequence[str]
 ) -> Iterator[Contribution]:
-    """For these tokens of a sentence. They come in order of precedence, and have no amount."""
+    """Yield the decisions about these tokens, in order of precedence. They have no amount."""
 
     def touching(spans: Spans) -> list[str]:
         ranges = zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)
@@ -62,7 +62,7 @@ def _selected(parts: Pipeline[Annotator], batch: Batch, first: int, last: int) -
     selection = parts.selection
     kept = found(selection)
     for label, confidence in found(Selection()):
-        shown = selection.names.get(label, label)
+        shown = selection.shown_as(label)
         if shown == HIDDEN:
             yield f"{label} was found, but that label is not shown"
         elif (shown, confidence) in kept:

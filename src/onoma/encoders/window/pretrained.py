@@ -1,13 +1,13 @@
-"""The first two layers of a network that already knows names, for a new one to start from."""
+"""The package's pretrained first two layers, from which a new window network can start."""
 
 import numpy as np
 from msgspec import Struct
 
+from onoma.encoders.window.encoder import WindowEncoder, vector_size
 from onoma.errors import OnomaError
 from onoma.features.batch import Batch
 from onoma.languages import FOLDER
 from onoma.runtime import container
-from onoma.tagger.neural import Neural, vector_size
 
 PATH = FOLDER / "names.network"
 
@@ -18,12 +18,17 @@ class Pretrained(Struct):
     from_vectors: np.ndarray
     from_words: np.ndarray
 
+    @classmethod
+    def of(cls, encoder: WindowEncoder) -> "Pretrained":
+        [vectors] = encoder.vectors
+        return cls(vectors, encoder.layers.from_vectors, encoder.layers.from_words)
 
-def pretrain(neural: Neural, batch: Batch) -> None:
+
+def load_pretrained(encoder: WindowEncoder, batch: Batch) -> None:
     """Overwrite the layers that the package's network has. Further vectors keep their weights."""
     with PATH.open("rb") as stream:
         known = container.decode(container.read(stream, str(PATH)), Pretrained)
-    layers, first = neural.layers, neural.vectors[:1]
+    layers, first = encoder.layers, encoder.vectors[:1]
     size = vector_size([batch.vectors[name].size for name in first])
     shapes = (size, len(layers.from_words)), layers.from_words.shape
     if first != [known.vectors] or shapes != (known.from_vectors.shape, known.from_words.shape):

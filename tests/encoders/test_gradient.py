@@ -6,10 +6,11 @@ from chains import enumerated, legal_paths, path_scores, sequences_of, tag_set
 from pytest import approx
 
 from onoma.crf.objective import Examples, Likelihood
-from onoma.network.layers import Inputs, Layers
-from onoma.network.training import Network, NetworkObjective
+from onoma.encoders.window.layers import Inputs, Layers
+from onoma.encoders.window.optimiser import NetworkObjective, initial_layers
+from onoma.encoders.window.settings import Network
 from onoma.runtime.threads import Team
-from onoma.tagger.tagger import topology_of
+from onoma.tagger.transitions import topology_of
 
 TAGS, TOKENS = tag_set("bio", 2), 17
 SENTENCES = sequences_of(np.array([3, 1, 4, 2, 4, 3]))
@@ -32,7 +33,7 @@ class Case:
             np.arange(TOKENS + 1, dtype=np.int32),
             random.integers(-1, 4, (TOKENS, 2), np.int32),
         )
-        shapes = [matrix.shape for matrix in self.settings.start(16, 5, 4, 8).matrices()]
+        shapes = [matrix.shape for matrix in initial_layers(self.settings, 16, 5, 4, 8).matrices()]
         *layers, transitions = (random.normal(0, 0.25, s).astype("f") for s in [*shapes, (1, 8, 8)])
         examples = Examples(sequences, self.gold, edges, 1)
         likelihood = Likelihood(topology_of(TAGS), examples, Team(threads))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onoma.crf.windows import add_windows
-from onoma.network.algebra import multiply, multiply_transposed
+from onoma.encoders.matmul import multiply, multiply_transposed
 
 
 @given(st.integers(0, 20), st.integers(0, 30), st.integers(1, 5))

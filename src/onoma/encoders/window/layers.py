@@ -1,4 +1,4 @@
-"""The network, forward and backward. Training and tagging run the same forward code.
+"""The window network's forward and backward pass. Training and tagging share the forward code.
 
     word[w]   = relu(vectors[w] @ from_vectors + the rows of w's attributes in from_attributes)
     hidden[t] = relu(sum over d of  word[t + d] @ from_words[d]
@@ -17,16 +17,16 @@ from msgspec import Struct
 
 from onoma.crf.lattice import token_count
 from onoma.crf.windows import add_windows
-from onoma.network.algebra import multiply, multiply_transposed
+from onoma.encoders.matmul import multiply, multiply_transposed
 from onoma.runtime.arrays import Floats, Ints, require, require_array
 from onoma.runtime.simd import LANES, zeros
 
 _WORDS_A_RUN = 120
-"""So that their vectors stay in the processor's cache."""
+"""Few enough for their vectors to stay in the processor's cache."""
 _ZERO = np.zeros((), np.float32)
 _WIDEST = 1 << 14
 
-Noise = Callable[[Floats], None]
+Dropout = Callable[[Floats], None]
 """Drops some values in place, and scales the rest."""
 
 
@@ -70,65 +70,65 @@ class Inputs(NamedTuple):
     of_tokens: Ints
 
 
-class Back(NamedTuple):
-    """The transposes that carry derivatives back, times the scale that noise gave each input."""
+class Transposes(NamedTuple):
+    """The transposes that carry derivatives back, times dropout's scale factor."""
 
     to_words: Floats
     to_hidden: Floats
 
     @classmethod
-    def of(cls, layers: Layers, scale: float) -> "Back":
+    def of(cls, layers: Layers, scale: float) -> "Transposes":
         matrices = layers.from_words, layers.from_hidden
         return cls(*(np.multiply(m.T, np.float32(scale), order="C") for m in matrices))
 
 
 class ForwardPass:
-    """The network on some words, and then on sequences that have no other words within reach."""
+    """Encodes some words once, and then scores sequences whose windows hold only those words."""
 
     def __init__(
-        self, layers: Layers, inputs: Inputs, words: Ints, noises: tuple[Noise, ...] = ()
+        self, layers: Layers, inputs: Inputs, words: Ints, dropouts: tuple[Dropout, ...] = ()
     ) -> None:
-        """With noise for the vectors, the words and the hidden layer, the pass is for training."""
-        self._layers, self._inputs, self._words, self._noises = layers, inputs, words, noises
+        """For training, give dropouts for the vectors, the word layer and the hidden layer."""
+        self._layers, self._inputs, self._words, self._dropouts = layers, inputs, words, dropouts
         self._places = np.empty((len(inputs.of_words), 1), np.int32)
         self._places.put(words, np.arange(len(words), dtype=np.int32))
         self._windows = np.empty((len(words), layers.from_words.shape[1]), np.float32)
-        step = max(len(words), 1) if noises else _WORDS_A_RUN
+        step = max(len(words), 1) if dropouts else _WORDS_A_RUN
         for first in range(0, len(words), step):
             self._read(words[first : first + step], self._windows[first : first + step])
 
     def _read(self, words: Ints, windows: Floats) -> None:
         layers = self._layers
-        self._vectors = self._noisy(self._inputs.vectors(words), 0)
+        self._vectors = self._with_dropout(self._inputs.vectors(words), 0)
         units = np.empty((len(words), len(layers.from_words)), np.float32)
         multiply(self._vectors, layers.from_vectors, units)
         self._word_attributes(layers, words, units, backward=False)
-        self._units = self._noisy(np.maximum(units, _ZERO, out=units), 1)
+        self._units = self._with_dropout(np.maximum(units, _ZERO, out=units), 1)
         multiply(units, layers.from_words, windows)
 
     def scores(self, sequences: Ints) -> Floats:
         hidden = zeros((token_count(sequences), len(self._layers.from_hidden)))
         self._window(self._layers, self._windows, sequences, hidden, backward=False)
-        self._hidden = self._noisy(np.maximum(hidden, _ZERO, out=hidden), 2)
+        self._hidden = self._with_dropout(np.maximum(hidden, _ZERO, out=hidden), 2)
         scores = np.empty((len(hidden), self._layers.from_hidden.shape[1]), np.float32)
         multiply(hidden, self._layers.from_hidden, scores)
         return scores
 
-    def backward(self, sequences: Ints, errors: Floats, back: Back, into: Layers) -> None:
+    def backward(self, sequences: Ints, errors: Floats, back: Transposes, into: Layers) -> None:
         """Overwrite `into` with the gradient, given the derivatives by the last scores."""
         into.from_attributes[:] = into.from_tokens[:] = 0
         multiply_transposed(self._hidden, errors, into.from_hidden)
-        hidden = _through(errors, back.to_hidden, self._hidden)
+        hidden = _backpropagate(errors, back.to_hidden, self._hidden)
         windows = zeros(self._windows.shape)
         self._window(into, windows, sequences, hidden, backward=True)
         multiply_transposed(self._units, windows, into.from_words)
-        units = _through(windows, back.to_words, self._units)
+        units = _backpropagate(windows, back.to_words, self._units)
         self._word_attributes(into, self._words, units, backward=True)
         multiply_transposed(self._vectors, units, into.from_vectors)
 
-    def _noisy(self, values: Floats, layer: int) -> Floats:
-        if self._noises:
-            self._noises[layer](values)
+    def _with_dropout(self, values: Floats, layer: int) -> Floats:
+        if self._dropouts:
+            self._dropouts[layer](values)
         return values
 
     def _word_attributes(self, layers: Layers, words: Ints, units: Floats, backward: bool) -> None:
@@ -143,8 +143,8 @@ class ForwardPass:
         add_windows(layers.from_tokens, of_tokens, token_rows, sequences, hidden, backward)
 
 
-def _through(errors: Floats, transposed: Floats, outputs: Floats) -> Floats:
-    """Derivatives carried back through a product and the relu that gave these outputs."""
+def _backpropagate(errors: Floats, transposed: Floats, outputs: Floats) -> Floats:
+    """Carry derivatives back through a product, and through the relu that gave these outputs."""
     carried = np.empty_like(outputs)
     multiply(errors, transposed, carried)
     carried *= outputs > 0

@@ -1,4 +1,4 @@
-"""The network's matrix product, on the widest vectors that the processor has.
+"""Matrix multiplication in float32, with the widest SIMD vectors that the processor has.
 
 Unlike BLAS, it adds its terms in one fixed order, so a word's result does not depend on which
 other words are computed with it, on the number of cores, or on the width of the vectors.

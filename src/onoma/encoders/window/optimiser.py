@@ -1,15 +1,14 @@
 """Fitting the network to the lattice's likelihood, by Adam with dropout and a falling rate."""
 
 from collections.abc import Callable
-from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct, field
 
 from onoma.crf.lattice import runs
 from onoma.crf.objective import SHARDS, GradientOptions, Likelihood, Shard, Step
 from onoma.crf.online import BEAM
-from onoma.network.layers import Back, ForwardPass, Inputs, Layers, Noise
+from onoma.encoders.window.layers import Dropout, ForwardPass, Inputs, Layers, Transposes
+from onoma.encoders.window.settings import Network
 from onoma.runtime.arrays import Floats, Ints, bounds_of, positions
 from onoma.runtime.kernel import kernel
 from onoma.runtime.keys import SEED, extend
@@ -27,86 +26,62 @@ from onoma.runtime.simd import (
     zeros,
 )
 
-Units = Annotated[int, Meta(ge=LANES, le=1024, multiple_of=LANES)]
-Share = Annotated[float, Meta(ge=0, le=0.9)]
-
 _STEPS = 60
-"""An epoch's steps, as far as the limits on the batch size allow."""
+"""The steps in an epoch, unless that would put the batch size outside its limits."""
 _SMALLEST_BATCH, _LARGEST_BATCH = 200, 1600
 _FEWEST_STEPS = 600
 _MOST_EPOCHS = 60
 _WARM_UP = 0.03
-_MOMENTUM, _MEMORY = 0.9, 0.99
-_NOISE_POOL = 1 << 16
+_BETA1, _BETA2 = 0.9, 0.99
+_MASK_POOL = 1 << 16
 
 
-class Network(Struct, forbid_unknown_fields=True):
-    """A recipe's `[network]` table."""
+def initial_layers(
+    settings: Network, vector_size: int, attributes: int, token_attributes: int, tags: int
+) -> Layers:
+    """Return random layers that preserve their inputs' variance, and an output layer of zeros."""
+    random, places = np.random.RandomState(settings.seed), 2 * settings.reach + 1
+    words, window = settings.word_units, places * settings.hidden_units
 
-    vectors: list[str] = []
-    """The names of the `vectors` annotators that it reads."""
-    attributes: Annotated[list[str], Meta(min_length=1)] = field(default_factory=lambda: ["shape"])
-    min_count: Annotated[int, Meta(ge=1)] = 5
-    """An attribute's value is ignored unless this many words or tokens have it."""
-    reach: Annotated[int, Meta(ge=0, le=7)] = 2
-    word_units: Units = 96
-    hidden_units: Units = 96
-    pretrained: bool = False
-    """Whether to start from the package's network, which has learnt German and Polish names."""
-    epochs: Annotated[int, Meta(ge=1)] = 10
-    """A small corpus gets more, to have enough steps."""
-    rate: Annotated[float, Meta(gt=0, le=1)] = 0.004
-    decay: Annotated[float, Meta(ge=0, le=1)] = 0.5
-    vector_dropout: Share = 0.3
-    dropout: Share = 0.2
-    miss_cost: Annotated[float, Meta(ge=0, le=10)] = 1.0
-    share: Annotated[float, Meta(gt=0, le=1)] = 0.7
-    """Its weight in the tag scores. The sparse features have the rest."""
-    seed: Annotated[int, Meta(ge=0)] = 0
+    def matrix(rows: int, columns: int, deviation: float) -> Floats:
+        return random.normal(0, deviation, (rows, columns)).astype(np.float32)
 
-    def start(self, vector_size: int, attributes: int, token_attributes: int, tags: int) -> Layers:
-        """Random layers that keep the size of their inputs, and an output layer of zeros."""
-        random, places = np.random.RandomState(self.seed), 2 * self.reach + 1
-        words, window = self.word_units, places * self.hidden_units
+    return Layers(
+        matrix(vector_size, words, 0.5 / vector_size**0.5),
+        matrix(attributes, words, 0),
+        matrix(words, window, (places * words) ** -0.5),
+        matrix(token_attributes, window, 0),
+        matrix(settings.hidden_units, tags, 0),
+    )
 
-        def matrix(rows: int, columns: int, deviation: float) -> Floats:
-            return random.normal(0, deviation, (rows, columns)).astype(np.float32)
 
-        return Layers(
-            matrix(vector_size, words, 0.5 / vector_size**0.5),
-            matrix(attributes, words, 0),
-            matrix(words, window, (places * words) ** -0.5),
-            matrix(token_attributes, window, 0),
-            matrix(self.hidden_units, tags, 0),
-        )
-
-    def fit(
-        self,
-        likelihood: Likelihood,
-        inputs: Inputs,
-        layers: Layers,
-        transitions: Floats,
-        progress: Callable[[float, float], None],
-    ) -> tuple[Layers, Floats]:
-        """Layers and transitions that have learnt on from these."""
-        objective = NetworkObjective(likelihood, inputs, layers, transitions, self)
-        random, sequences = np.random.RandomState(self.seed), likelihood.examples.sequences
-        tokens = int(likelihood.lengths.sum())
-        size = min(max(tokens // _STEPS, _SMALLEST_BATCH), _LARGEST_BATCH)
-        epochs = max(self.epochs, min(_FEWEST_STEPS * size // tokens, _MOST_EPOCHS))
-        moments, steps = zeros((2, len(objective.parameters))), 0
-        for epoch in range(epochs):
-            batches = runs(sequences[random.permutation(len(sequences))], size)
-            for number, batch in enumerate(batches):
-                objective.differentiate(batch, random.randint(1 << 30))
-                steps, done = steps + 1, (epoch + (number + 0.5) / len(batches)) / epochs
-                rate = self.rate * min(done / _WARM_UP, 1 - done)
-                unbiased = rate * (1 - _MEMORY**steps) ** 0.5 / (1 - _MOMENTUM**steps)
-                _adam(
-                    objective.parameters, objective.gradients, moments, unbiased, rate * self.decay
-                )
-                progress(done * epochs, epochs)
-        return Layers(*map(np.copy, objective.layers.matrices())), objective.transitions.copy()
+def fit(
+    settings: Network,
+    likelihood: Likelihood,
+    inputs: Inputs,
+    layers: Layers,
+    transitions: Floats,
+    progress: Callable[[float, float], None],
+) -> tuple[Layers, Floats]:
+    """Train on from these layers and transitions, and return the new ones."""
+    objective = NetworkObjective(likelihood, inputs, layers, transitions, settings)
+    random, sequences = np.random.RandomState(settings.seed), likelihood.examples.sequences
+    tokens = int(likelihood.lengths.sum())
+    size = min(max(tokens // _STEPS, _SMALLEST_BATCH), _LARGEST_BATCH)
+    epochs = max(settings.epochs, min(_FEWEST_STEPS * size // tokens, _MOST_EPOCHS))
+    moments, steps = zeros((2, len(objective.parameters))), 0
+    for epoch in range(epochs):
+        batches = runs(sequences[random.permutation(len(sequences))], size)
+        for number, batch in enumerate(batches):
+            objective.differentiate(batch, random.randint(1 << 30))
+            steps, done = steps + 1, (epoch + (number + 0.5) / len(batches)) / epochs
+            rate = settings.rate * min(done / _WARM_UP, 1 - done)
+            unbiased = rate * (1 - _BETA2**steps) ** 0.5 / (1 - _BETA1**steps)
+            _adam(
+                objective.parameters, objective.gradients, moments, unbiased, rate * settings.decay
+            )
+            progress(done * epochs, epochs)
+    return Layers(*map(np.copy, objective.layers.matrices())), objective.transitions.copy()
 
 
 class NetworkObjective:
@@ -129,7 +104,7 @@ class NetworkObjective:
         self.layers, self.transitions = self._views(self.parameters)
         self._shares = list(map(self._views, self.gradients))
         chances = np.random.RandomState(settings.seed).random_sample(
-            _NOISE_POOL + len(layers.from_vectors)
+            _MASK_POOL + len(layers.from_vectors)
         )
         rates = settings.vector_dropout, settings.dropout, settings.dropout
         self._pools = [((chances >= rate) / (1 - rate)).astype(np.float32) for rate in rates]
@@ -145,7 +120,7 @@ class NetworkObjective:
         step = Step(
             likelihood, sequences, self.transitions, GradientOptions(BEAM, 0, settings.miss_cost)
         )
-        back = Back.of(self.layers, 1 / (1 - settings.dropout))
+        back = Transposes.of(self.layers, 1 / (1 - settings.dropout))
 
         def work(shard: Shard) -> None:
             number, own, _ = shard
@@ -154,11 +129,11 @@ class NetworkObjective:
                 return
             starts, ends = own[:, 0] - reach, own[:, 1] + reach
             near = positions(np.maximum(starts, own[:, 2]), np.minimum(ends, own[:, 3]))
-            noises = tuple(
-                _noise(pool, seed + 3 * number + layer) for layer, pool in enumerate(self._pools)
+            dropouts = tuple(
+                _dropout(pool, seed + 3 * number + layer) for layer, pool in enumerate(self._pools)
             )
             forward = ForwardPass(
-                self.layers, self._inputs, np.unique(self._inputs.words[near]), noises
+                self.layers, self._inputs, np.unique(self._inputs.words[near]), dropouts
             )
             scores = forward.scores(own)
             step.differentiate(shard, scores, np.empty(len(scores), np.uint8))
@@ -170,13 +145,13 @@ class NetworkObjective:
         return loss
 
 
-def _noise(pool: Floats, seed: int) -> Noise:
+def _dropout(pool: Floats, seed: int) -> Dropout:
     return lambda values: _drop(values, pool, seed)
 
 
 @kernel
 def _drop(values: Floats, pool: Floats, seed: int) -> None:
-    """Multiply each row by a random stretch of the pool, which is quicker than fresh draws."""
+    """Multiply each row by a random slice of precomputed masks, which is quicker than drawing."""
     width = values.shape[1]
     for row in range(len(values)):
         chance = extend(extend(SEED, np.uint64(seed)), np.uint64(row))
@@ -195,11 +170,9 @@ def _adam(weights: Floats, gradients: Floats, moments: Floats, rate: float, deca
             slope = add(slope, load(gradients, shard * size + place))
         # The tiny term keeps the moments of a weight that is seldom used out of denormals.
         slope = add(slope, spread(1e-12))
-        mean = multiply_add(subtract(load(moments, place), slope), spread(_MOMENTUM), slope)
+        mean = multiply_add(subtract(load(moments, place), slope), spread(_BETA1), slope)
         square = multiply(slope, slope)
-        square = multiply_add(
-            subtract(load(moments, size + place), square), spread(_MEMORY), square
-        )
+        square = multiply_add(subtract(load(moments, size + place), square), spread(_BETA2), square)
         store(moments, place, mean)
         store(moments, size + place, square)
         move = divide(multiply(mean, spread(rate)), add(square_root(square), spread(1e-3)))

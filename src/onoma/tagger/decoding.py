@@ -1,0 +1,106 @@
+"""Decoding: from a tagger's scores to spans.
+
+A `Decoder` is the one way to step in between scoring and the result. Known spans, redaction's
+threshold, n-best, active learning and explanations are each a decoder that the pipeline is given.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from onoma.crf.lattice import Beam, expectations, tokens_of
+from onoma.crf.trellis import Trellis
+from onoma.features.batch import Batch, Spans
+from onoma.runtime.arrays import Floats, Ints, bounds_of
+from onoma.runtime.simd import zeros
+from onoma.scoring.schemes import TagSet
+from onoma.tagger.emissions import Emissions
+from onoma.tagger.tagger import Tagger
+from onoma.tagger.transitions import BEAM, TaggedSpans, edges_of
+
+_PARTITION_BEAM = Beam(1e-10, 1e-3)
+"""The partition function comes from the forward pass alone, so the backward beam is narrow."""
+
+
+class Lattice:
+    """All the ways in which a tagger can tag some sequences of a batch."""
+
+    def __init__(self, tagger: Tagger, batch: Batch, sequences: Ints) -> None:
+        self.tagger, self.batch, self.sequences = tagger, batch, sequences
+        self._edges = edges_of(tagger.transition_feature, batch)
+
+    def restricted(self, sequences: Ints) -> "Lattice":
+        return Lattice(self.tagger, self.batch, sequences)
+
+    def emissions(self) -> Iterator[Emissions]:
+        """Compute the scores anew. The caller may change them."""
+        return self.tagger.emissions(self.batch, self.sequences)
+
+    def scores(self) -> Floats:
+        return np.concatenate([run.scores for run in self.emissions()])
+
+    def best_spans(self, emissions: Iterable[Emissions] | None = None) -> TaggedSpans:
+        """Run Viterbi on the tagger's scores, or on these, which it overwrites."""
+        return self.tagger.viterbi.best_spans(emissions or self.emissions(), self._edges)
+
+    def marginals(self, run: Emissions) -> Floats:
+        """Return each token's probability of each tag."""
+        marginals, flows = zeros(run.scores.shape), zeros(self.tagger.transitions.shape)
+        marginals[:] = run.scores
+        expectations(marginals, run.sequences, self._edges, self.tagger.viterbi.chain, BEAM, flows)
+        return marginals
+
+    def trellis(self) -> Trellis:
+        """Return the sequences, joined into one, for exact questions about rival paths."""
+        return self._trellis(self.scores(), self.sequences)
+
+    def span_probabilities(self, spans: Sequence[tuple[int, int, list[int]]]) -> list[float]:
+        """For each sequence, the probability that its span has one of the labels given with it."""
+        sequences, probabilities = self.sequences, []
+        rows = np.split(self.scores(), (sequences[:-1, 1] - sequences[:-1, 0]).cumsum())
+        for scores, sequence, (start, end, labels) in zip(rows, sequences, spans, strict=True):
+            trellis = self._trellis(scores, sequence[None])
+            paths = (span_tags(self.tagger.tags, end - start, label) for label in labels)
+            probabilities.append(sum(trellis.probability(start - sequence[0], p) for p in paths))
+        return probabilities
+
+    def best_spans_with_log_probabilities(self) -> tuple[TaggedSpans, np.ndarray]:
+        """Also return, for each sequence, the log probability of its whole best path."""
+        scores, sequences, chain = self.scores(), self.sequences, self.tagger.viterbi.chain
+        tagged = self.best_spans([Emissions(sequences, scores.copy())])
+        tokens, bounds = tokens_of(sequences), bounds_of(sequences[:, 1] - sequences[:, 0])
+        path = self.tagger.tags.encode(*tagged.spans, len(self.batch))[tokens]
+        steps = chain.scores[self._edges[tokens], path, np.roll(path, 1)].astype(np.float64)
+        steps[bounds[:-1]] = 0
+        logs = np.add.reduceat(scores[np.arange(len(path)), path] + steps, bounds[:-1])
+        flows = np.zeros_like(chain.scores)
+        for s, (first, last) in enumerate(pairwise(bounds.tolist())):
+            own = scores[first:last], sequences[s : s + 1]
+            logs[s] -= expectations(*own, self._edges, chain, _PARTITION_BEAM, flows)
+        return tagged, logs
+
+    def _trellis(self, scores: Floats, sequences: Ints) -> Trellis:
+        viterbi = self.tagger.viterbi
+        return Trellis(scores, sequences, self._edges, viterbi.chain, viterbi.roles)
+
+
+Decoder = Callable[[int, Lattice], TaggedSpans]
+"""Chooses the spans at one depth of nesting. The pipeline overwrites the arrays that it returns."""
+
+
+def viterbi_decoder(depth: int, lattice: Lattice) -> TaggedSpans:
+    return lattice.best_spans()
+
+
+def span_tags(tags: TagSet, length: int, label: int) -> Ints:
+    return tags.encode(*Spans(*np.array([[0], [length], [label]], np.int32)), length)
+
+
+def spans_of_path(path: Ints, tags: TagSet, start: int) -> Spans:
+    """`start` is the path's first token. The labels are the tagger's."""
+    edges = np.flatnonzero(np.append(tags.at("IL")[path] == 0, True)).astype(np.int32)
+    labels = tags.labels_of(path[edges[:-1]])
+    return Spans(
+        edges[:-1][labels >= 0] + start, edges[1:][labels >= 0] + start, labels[labels >= 0]
+    )

@@ -1,0 +1,30 @@
+"""Looking up which sparse features a tagger reads in a batch, and their weights."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from onoma.features.batch import Batch
+from onoma.features.templates import Extractor, Template
+from onoma.runtime.arrays import Floats, Ints
+from onoma.tagger.tagger import Tagger
+
+
+def feature_columns(
+    tagger: Tagger, batch: Batch, sequences: Ints
+) -> Iterator[tuple[Template, Ints, Ints]]:
+    """For each template, the tokens near the sequences that have a feature, and its number."""
+    keys = Extractor(tagger.templates).extract(batch, sequences)
+    tokens = np.flatnonzero(np.diff(keys.token_rows)).astype(np.int32)
+    words, find = keys.words[tokens], tagger.features.find
+    of_words = (find(column)[words] for column in keys.of_words.T)
+    columns = itertools.chain(of_words, map(find, keys.of_tokens.T))
+    for template, numbers in zip(keys.templates, columns, strict=True):
+        yield template, tokens[numbers >= 0], numbers[numbers >= 0]
+
+
+def weights_around(tagger: Tagger, features: Ints) -> Floats:
+    """Shape (features, places, tags): what each adds to its own token, and to those around it."""
+    sums = tagger.support.windows(tagger.weights, features.astype(np.int32).reshape(-1, 1))
+    return sums.reshape(len(features), 2 * tagger.support.reach + 1, tagger.support.width)
