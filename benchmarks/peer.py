@@ -67,7 +67,7 @@ def sentences_in(path):
 
 def train(corpus, model, algorithm, iterations):
     settings = {**SETTINGS[algorithm], "max_iterations": int(iterations)}
-    trainer = pycrfsuite.Optimiser(algorithm, settings, verbose=False)
+    trainer = pycrfsuite.Trainer(algorithm, settings, verbose=False)
     # A cache of all words would add some 200 MB to the peer's peak, to save it about a second.
     features_of = lru_cache(maxsize=4096)(by_offset)
     for words, tags in sentences_in(corpus):

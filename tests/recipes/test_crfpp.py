@@ -91,7 +91,7 @@ def test_the_model_agrees_with_crfsuite_on_the_expanded_templates(tmp_path, temp
     def features(rows):
         return [[expanded(line, rows, at) for line in lines] for at in range(len(rows))]
 
-    trainer = pycrfsuite.Optimiser(params={"c2": 0.5, "feature.possible_states": 1}, verbose=False)
+    trainer = pycrfsuite.Trainer(params={"c2": 0.5, "feature.possible_states": 1}, verbose=False)
     for rows in training:
         trainer.append(features(rows), [row[-1] for row in rows])
     trainer.train(str(tmp_path / "peer"))

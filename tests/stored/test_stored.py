@@ -1,6 +1,7 @@
 """What was saved once must load and answer alike for ever. A failure here is not the file's."""
 
 import json
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -27,6 +28,15 @@ def test_a_stored_model_answers_as_when_it_was_made(path, tmp_path):
         expected["confidences"] = pytest.approx(expected["confidences"], abs=0.005)
         assert answer(model, expected["text"]) == expected
         assert answer(loaded(again), expected["text"]) == expected
+
+
+@pytest.mark.parametrize("kind", ["nested", "pos-crf"])
+def test_a_model_that_an_earlier_release_pickled_opens(kind):
+    model = pickle.loads((HERE / "format-1" / f"{kind}.pickle").read_bytes())
+    for line in (HERE / "format-1" / f"{kind}.jsonl").read_bytes().splitlines():
+        expected = json.loads(line)
+        expected["confidences"] = pytest.approx(expected["confidences"], abs=0.005)
+        assert answer(model, expected["text"]) == expected
 
 
 def test_the_current_format_has_a_file_of_every_kind():

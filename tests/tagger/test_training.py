@@ -19,6 +19,10 @@ from onoma.training.gold import Gold
 LANGUAGE = languages.language(None)
 
 
+def tag(tagger, sample):
+    return Lattice(tagger, sample.batch, sample.sequences).best_spans()
+
+
 def design(*templates, trainer=None, **keys):
     return Design(list(map(Template.parse, templates)), trainer or Online(), **keys)
 
@@ -41,7 +45,7 @@ def test_templates_in_a_window_reach_crfsuites_optimum(c1, c2, tmp_path):
     words = random.integers(0, 4, (150, 6))
     labels = (words + np.roll(words, 1, axis=1) // 2 + (random.random(words.shape) < 0.3)) % 3
     sentences = np.array(["ab", "cb", "ad", "e"])[words].tolist()
-    trainer = pycrfsuite.Optimiser(verbose=False)
+    trainer = pycrfsuite.Trainer(verbose=False)
     trainer.set_params({"c1": c1, "c2": c2, "delta": 1e-9, "feature.possible_states": True})
     items = [
         [
@@ -63,7 +67,7 @@ def test_templates_in_a_window_reach_crfsuites_optimum(c1, c2, tmp_path):
     sample = plain(sentences, labels.ravel())
     ours = design("word[-2..2]", "suffix1[0..1]", trainer=Lbfgs(c1, c2, 1000, 1e-9))
     tagger = train_tagger(TagSet("plain", ("0", "1", "2")), ours, sample)
-    spans, probabilities = Lattice(tagger, sample.batch, sample.sequences).best_spans()
+    spans, probabilities = tag(tagger, sample)
     assert list(map(str, spans.labels)) == tags
     assert probabilities == approx(chances, abs=2e-3)
 
@@ -73,7 +77,7 @@ def test_templates_in_a_window_reach_crfsuites_optimum(c1, c2, tmp_path):
 def test_each_trainer_and_scheme_learns(scheme, trainer):
     (tags, sample), (_, unseen) = (sample_of(generated(200, seed=n), scheme) for n in (0, 1))
     ours = design("word[-2..1]", "suffix3[0]", "shape[0]", trainer=trainer)
-    assert f1(unseen.spans, train_tagger(tags, ours, sample).tag(unseen.batch).spans) > 0.8
+    assert f1(unseen.spans, tag(train_tagger(tags, ours, sample), unseen).spans) > 0.8
 
 
 def test_transitions_on_an_attribute_learn_what_no_other_feature_can():
@@ -84,13 +88,13 @@ def test_transitions_on_an_attribute_learn_what_no_other_feature_can():
     scores = []
     for transitions in (None, Template.parse("word[0]")):
         ours = design("word[0]", "word[0]/sentence_start[0]", transitions=transitions)
-        scores.append(f1(sample.spans, train_tagger(tags, ours, sample).tag(sample.batch).spans))
+        scores.append(f1(sample.spans, tag(train_tagger(tags, ours, sample), sample).spans))
     assert scores[0] < 0.8 and scores[1] == 1
 
 
 def test_adjacent_spans_stay_apart():
     tags, sample = sample_of([marked("[A x ] [A x y ] [A x ] z")] * 20)
-    spans = train_tagger(tags, design("word[0]"), sample).tag(sample.batch).spans
+    spans = tag(train_tagger(tags, design("word[0]"), sample), sample).spans
     assert (spans.starts[:3].tolist(), spans.ends[:3].tolist()) == ([0, 1, 3], [1, 3, 4])
 
 
@@ -110,7 +114,7 @@ def test_l1_and_pruning_shrink_the_tagger():
     )
     assert len(full.features) > 2 * max(len(sparse.features), len(pruned.features))
     assert abs(pruned.weights[pruned.weights != 0]).min() > 0.5
-    assert not len(empty.features) and empty.tag(sample.batch)
+    assert not len(empty.features) and tag(empty, sample)
 
 
 @pytest.mark.parametrize(

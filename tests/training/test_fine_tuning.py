@@ -11,7 +11,6 @@ import onoma
 from benchmarks.continuing import f1, only, renamed_news, sentences
 from onoma import OnomaError
 from onoma.crf.online import Online
-from onoma.encoders.window.settings import Network
 from onoma.model.tuning import renamed
 from onoma.training.pseudo_labels import PseudoLabels
 
@@ -44,7 +43,7 @@ def sparse():
 def test_before_any_step_it_is_the_old_model(monkeypatch):
     old = trained(TRAINING, **DESIGNS["network"], transitions="shape[0]")
     monkeypatch.setattr(Online, "fit", lambda _, objective, __: np.zeros(objective.size, "f"))
-    monkeypatch.setattr(Network, "fit", lambda *arguments: arguments[3:5])
+    monkeypatch.setattr("onoma.encoders.window.training.fit", lambda *arguments: arguments[3:5])
     wider = recipe(**old.recipe).changed(features={"far": ["lower[-4..3]"]})
     new = onoma.train(generated(40, seed=2), start=old, recipe=wider)
     for before, after in zip(old.pipe(UNSEEN), new.pipe(UNSEEN), strict=True):
