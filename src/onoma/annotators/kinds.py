@@ -9,8 +9,8 @@ KINDS = {
     "grammar": ("grammar.spec:GrammarSpec", "grammar.matcher:Grammar"),
     "lexicon": ("lexicon:LexiconSpec", "lexicon:Lexicon"),
     "lists": ("lists.spec:ListsSpec", "lists.gazetteer:Gazetteer"),
-    "morfeusz": ("morfeusz.annotator:MorfeuszSpec", "morfeusz.annotator:Morphology"),
-    "pos": ("pos.annotator:PosSpec", "pos.annotator:PartsOfSpeech"),
+    "morfeusz": ("pos.spec:MorfeuszSpec", "morfeusz.annotator:Morphology"),
+    "pos": ("pos.spec:PosSpec", "pos.annotator:PartsOfSpeech"),
     "vectors": ("vectors.annotator:VectorsSpec", "vectors.annotator:Vectors"),
     "wordnet": ("wordnet:WordnetSpec", "wordnet:Generaliser"),
 }

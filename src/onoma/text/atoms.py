@@ -11,7 +11,7 @@ from onoma.runtime.arrays import Codes, Ints, Keys
 from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.keys import ABSENT, SEED, extend
 from onoma.text import traits as t
-from onoma.text.rules import WORD_START
+from onoma.text.tables import WORD_START
 from onoma.text.traits import Traits
 
 LOOKAHEAD = 4

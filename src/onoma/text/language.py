@@ -5,7 +5,8 @@ from functools import cached_property
 from msgspec import Struct, field
 
 from onoma.runtime.arrays import require
-from onoma.text.rules import Rules, Spelling
+from onoma.text import traits
+from onoma.text.tables import Endings, Rules, Spelling, character_table
 
 _FOLDS = {"-": "‐‑−", "–": "—―‒", "'": "’‘‚ʼ´", '"': "“”„‟«»"}
 _EQUIVALENTS = {"።": ["፡፡", "::", "፡:", ":፡"], '"': ["``", "''", ",,"], "...": ["…"], "–": ["--"]}
@@ -68,8 +69,39 @@ class Language(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules.of(self)
+        punctuation = {
+            traits.JOINER: self.joiners + ("" if self.fine_grained else "-."),
+            traits.NUMBER_JOINER: self.number_joiners,
+            traits.REPEATS: self.repeaters,
+            traits.SIGIL: self.sigils,
+            traits.LETTERLIKE: self.letterlike,
+            traits.HANGS: "-" if self.hanging_hyphens else "",
+            traits.TAKEN_BY_INITIAL: "." if self.dotted_initials else "",
+            traits.TAKEN_BY_NUMBER: "." if self.dotted_ordinals else "",
+            traits.STOP: "." if self.dot_ends_sentence else "",
+            traits.FULL_STOP: "" if self.cased else "!?",
+        }
+        words = {
+            traits.ABBREVIATION: self.abbreviations,
+            traits.ABBREVIATION | traits.TAKES_DOT: self.dotted_abbreviations,
+            traits.OPENER: self.openers,
+            traits.GREETING: self.greetings,
+            traits.GENDER_ENDING: self.gender_endings,
+            traits.WEB: ["www"],
+        }
+        endings = [
+            entry.replace("'", apostrophe)
+            for entry in self.clitics
+            for apostrophe in "'" + self.folds.get("'", "")
+        ]
+        clitics = {
+            traits.CLITIC: ["-" + entry.partition("|")[2] for entry in endings],
+            traits.HOST: ["-" + entry.replace("|", "") for entry in endings],
+            traits.WHOLE: self.whole_words,
+        }
+        characters = character_table(punctuation, self.folds)
+        return Rules(characters, Endings.of(words), Endings.of(clitics))
 
     @cached_property
     def spelling(self) -> Spelling:
-        return Spelling.of(self)
+        return Spelling.of(self.folds, self.equivalents)

@@ -11,8 +11,8 @@ from onoma.runtime.keys import SEED, extend, find
 from onoma.runtime.unicode import composed
 from onoma.text.characters import LOWER_CASE, UNSTABLE, text_of
 from onoma.text.language import Language
-from onoma.text.rules import Spelling
 from onoma.text.strings import Strings, intern
+from onoma.text.tables import Spelling
 
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 

@@ -15,8 +15,8 @@ from onoma.annotators.grammar.conditions import Conditions, InList
 from onoma.annotators.grammar.determiniser import bit_rows
 from onoma.annotators.grammar.expressions import Expression, Place
 from onoma.annotators.grammar.facts import Facts
-from onoma.annotators.grammar.graph import Budget, Edge, Graph, is_empty, reachable
 from onoma.annotators.grammar.matcher import ALWAYS, FAIL, PASS, Grammar
+from onoma.annotators.grammar.nfa import Budget, Edge, Graph, is_empty, reachable
 from onoma.annotators.grammar.syntax import parse
 from onoma.errors import OnomaError
 from onoma.features import attributes

@@ -10,8 +10,8 @@ import numpy as np
 from onoma.annotators.base import BuildContext
 from onoma.annotators.grammar import expressions as e
 from onoma.annotators.grammar.expressions import Expression, Place
-from onoma.annotators.grammar.graph import Budget, rule_named
 from onoma.annotators.grammar.matcher import WITHIN, Grammar
+from onoma.annotators.grammar.nfa import Budget, rule_named
 from onoma.annotators.lists.gazetteer import Gazetteer
 from onoma.errors import choices
 from onoma.features import attributes

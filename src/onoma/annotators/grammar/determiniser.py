@@ -8,7 +8,7 @@ import numpy as np
 
 from onoma.annotators.grammar import expressions as e
 from onoma.annotators.grammar.expressions import Place
-from onoma.annotators.grammar.graph import Budget, Route, is_empty, reachable
+from onoma.annotators.grammar.nfa import Budget, Route, is_empty, reachable
 from onoma.annotators.grammar.spellings import KIND_COUNT, Spellings
 from onoma.errors import OnomaError
 from onoma.runtime.arrays import Ints, Keys, bounds_of

@@ -10,8 +10,8 @@ from onoma.annotators.grammar import expressions as e
 from onoma.annotators.grammar.conditions import Conditions, HasSpelling, HasValue, InList
 from onoma.annotators.grammar.determiniser import Pattern, bit_rows, determinised
 from onoma.annotators.grammar.expressions import Expression, Place
-from onoma.annotators.grammar.graph import Budget, Graph
 from onoma.annotators.grammar.matcher import ALWAYS, LAST, ValueFacts
+from onoma.annotators.grammar.nfa import Budget, Graph
 from onoma.annotators.grammar.patterns import characters
 from onoma.annotators.grammar.spellings import Spellings
 from onoma.annotators.lists.gazetteer import Gazetteer

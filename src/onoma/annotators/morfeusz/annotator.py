@@ -4,11 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from onoma.annotators.base import Annotator, BuildContext, Spec
+from onoma.annotators.base import Annotator
 from onoma.annotators.morfeusz.analyser import Readings, analyser
 from onoma.annotators.morfeusz.disambiguator import SIZE, Lattice
 from onoma.annotators.morfeusz.tags import COLUMNS
-from onoma.errors import OnomaError
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Floats, Ints, require, require_array
 
@@ -50,17 +49,3 @@ class Morphology(Annotator, tag="morfeusz"):
         lattice = Lattice.of(batch, readings, analyser().tags)
         chosen = lattice.best(self._weights, batch.sentences)
         return readings, lattice.readings.take(chosen), lattice.tags.take(chosen)
-
-
-class MorfeuszSpec(Spec, tag="morfeusz"):
-    file: str = "pl/pos.onoma"
-    """The disambiguator."""
-
-    def build(self, context: BuildContext) -> Morphology:
-        from onoma.annotators.pos.stored import embedded
-
-        analyser()  # so that a missing extra is reported before any long work
-        annotator = embedded(self.file, context)
-        if not isinstance(annotator, Morphology):
-            raise OnomaError(f'{self.file} needs kind = "pos" in the recipe.')
-        return annotator

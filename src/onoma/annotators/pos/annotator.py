@@ -1,14 +1,9 @@
 """The annotator that holds a trained part-of-speech tagger."""
 
 from functools import cached_property
-from typing import Annotated
-
-from msgspec import Meta
-from msgspec.structs import replace
 
 from onoma.annotators.amharic import AmharicForms
-from onoma.annotators.base import Annotator, BuildContext, Spec
-from onoma.errors import OnomaError
+from onoma.annotators.base import Annotator
 from onoma.features import attributes
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Ints, Keys, require
@@ -47,17 +42,3 @@ class PartsOfSpeech(Annotator, tag="pos"):
         if self.spellings:
             self.spellings.annotate(batch)
         return self.tagger.plain_tags(batch)
-
-
-class PosSpec(Spec, tag="pos"):
-    file: str
-    """From `onoma train-pos`, or one that ships, such as de/pos.onoma."""
-    column: Annotated[str, Meta(pattern=r"^[^\W\d]\w*$")] = "pos"
-
-    def build(self, context: BuildContext) -> PartsOfSpeech:
-        from onoma.annotators.pos.stored import embedded
-
-        annotator = embedded(self.file, context)
-        if not isinstance(annotator, PartsOfSpeech):
-            raise OnomaError(f'{self.file} needs kind = "morfeusz" in the recipe.')
-        return replace(annotator, column=self.column)

@@ -3,19 +3,15 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from onoma.runtime.arrays import Codes, Keys
 from onoma.runtime.keys import KeyIndex, distinct
-from onoma.text import traits
 from onoma.text.characters import code_points
 from onoma.text.strings import Strings
 from onoma.text.traits import Traits
-
-if TYPE_CHECKING:
-    from onoma.text.language import Language
 
 WORD_START = " "
 
@@ -62,28 +58,6 @@ class Rules(NamedTuple):
     words: Endings
     clitics: Endings
 
-    @classmethod
-    def of(cls, language: "Language") -> "Rules":
-        words = {
-            traits.ABBREVIATION: language.abbreviations,
-            traits.ABBREVIATION | traits.TAKES_DOT: language.dotted_abbreviations,
-            traits.OPENER: language.openers,
-            traits.GREETING: language.greetings,
-            traits.GENDER_ENDING: language.gender_endings,
-            traits.WEB: ["www"],
-        }
-        endings = [
-            entry.replace("'", apostrophe)
-            for entry in language.clitics
-            for apostrophe in "'" + language.folds.get("'", "")
-        ]
-        clitics = {
-            traits.CLITIC: ["-" + entry.partition("|")[2] for entry in endings],
-            traits.HOST: ["-" + entry.replace("|", "") for entry in endings],
-            traits.WHOLE: language.whole_words,
-        }
-        return cls(_character_traits(language), Endings.of(words), Endings.of(clitics))
-
 
 class Spelling(NamedTuple):
     """How to normalise words."""
@@ -96,18 +70,19 @@ class Spelling(NamedTuple):
     """The keys of the words that have an equivalent, once folded."""
 
     @classmethod
-    def of(cls, language: "Language") -> "Spelling":
-        code_points("".join([*language.folds, *language.equivalents]))  # learns these characters
-        folds = {ord(c): ord(target) for target, cs in language.folds.items() for c in cs}
-        table = np.arange(max(folds, default=0) + 1, dtype=np.uint32)
-        table[list(folds)] = list(folds.values())
-        equivalents = {
-            unicodedata.normalize("NFC", word).translate(folds): target
-            for target, words in language.equivalents.items()
-            for word in words
+    def of(cls, folds: dict[str, str], equivalents: dict[str, list[str]]) -> "Spelling":
+        """Both arguments map a normal spelling to the spellings that it replaces."""
+        code_points("".join([*folds, *equivalents]))  # fills the Unicode tables for these
+        characters = {ord(c): ord(target) for target, cs in folds.items() for c in cs}
+        table = np.arange(max(characters, default=0) + 1, dtype=np.uint32)
+        table[list(characters)] = list(characters.values())
+        words = {
+            unicodedata.normalize("NFC", word).translate(characters): target
+            for target, variants in equivalents.items()
+            for word in variants
         }
-        index = KeyIndex(distinct(Strings.of(list(equivalents)).keys()))
-        return cls(folds, table, equivalents, index)
+        index = KeyIndex(distinct(Strings.of(list(words)).keys()))
+        return cls(characters, table, words, index)
 
 
 def _paths(entry: str) -> Iterator[str]:
@@ -116,23 +91,12 @@ def _paths(entry: str) -> Iterator[str]:
     yield unicodedata.normalize("NFD", ending)[::-1]
 
 
-def _character_traits(language: "Language") -> Traits:
-    settings = {
-        traits.JOINER: language.joiners + ("" if language.fine_grained else "-."),
-        traits.NUMBER_JOINER: language.number_joiners,
-        traits.REPEATS: language.repeaters,
-        traits.SIGIL: language.sigils,
-        traits.LETTERLIKE: language.letterlike,
-        traits.HANGS: "-" if language.hanging_hyphens else "",
-        traits.TAKEN_BY_INITIAL: "." if language.dotted_initials else "",
-        traits.TAKEN_BY_NUMBER: "." if language.dotted_ordinals else "",
-        traits.STOP: "." if language.dot_ends_sentence else "",
-        traits.FULL_STOP: "" if language.cased else "!?",
-    }
+def character_table(settings: dict[int, str], folds: dict[str, str]) -> Traits:
+    """Give each trait to its characters, and to all the characters that fold to those."""
     added: defaultdict[int, int] = defaultdict(int)
     for trait, characters in settings.items():
         for character in characters:
-            for variant in character + language.folds.get(character, ""):
+            for variant in character + folds.get(character, ""):
                 added[ord(variant)] |= trait
     table = np.zeros(max(added, default=0) + 2, np.int64)
     table[list(added)] = list(added.values())
