@@ -12,6 +12,7 @@ from invented import generated
 
 import onoma
 from onoma import Document, OnomaError, OnomaWarning
+from onoma.document import outermost
 from onoma.features.batch import Batch
 from onoma.features.templates import Template, TokenKeys
 from onoma.languages import language
@@ -49,9 +50,9 @@ def written(path, sentences, header=""):
 def rows_of(document):
     words = document.text.split()
     tags = ["O"] * len(words)
-    for entity in document.entities:
+    for entity in outermost(document.entities):
         first = document.text.count(" ", 0, entity.start)
-        for place in range(len(entity.text.split()) * (not entity.depth)):
+        for place in range(len(entity.text.split())):
             tags[first + place] = f"{'I' if place else 'B'}-{entity.label}"
     return [
         (word, f"{word[0].isupper()}{word[-2:]}", tag)

@@ -3,6 +3,8 @@ import random
 import pytest
 from invented import generated
 
+from onoma.document import outermost
+
 
 def features(words, place, chance):
     word = words[place]
@@ -23,7 +25,7 @@ def labelled(count, seed):
         words = document.sentences()[0]
         x.append([features(words, place, chance) for place in range(len(words))])
         y.append(["O"] * len(words))
-        for entity in (entity for entity in document.entities if not entity.depth):
+        for entity in outermost(document.entities):
             for place, start in enumerate(document.tokens.starts):
                 if entity.start <= start < entity.end:
                     y[-1][place] = f"{'B' if start == entity.start else 'I'}-{entity.label}"
