@@ -9,7 +9,7 @@ class OnomaError(ValueError):
 
 
 class CaretError(OnomaError):
-    """Two more lines follow the message: the user's own, and a caret under the fault."""
+    """An error whose message is followed by the user's faulty line, and a caret under the fault."""
 
 
 class OnomaWarning(UserWarning):
@@ -21,7 +21,7 @@ class SpanWarning(OnomaWarning):
 
 
 def choices(wrong: str, valid: Iterable[str]) -> str:
-    """The end of a message about a mistyped name: the nearest valid one, then all of them."""
+    """Return the end of a message about a mistyped name: the nearest valid name, then all."""
     names = list(valid)
     nearest = difflib.get_close_matches(wrong, names, n=1)
     guess = f"Did you mean {nearest[0]}? " if nearest else ""

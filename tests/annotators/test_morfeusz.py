@@ -3,7 +3,7 @@ from invented import marked, names, trained
 
 import onoma
 from onoma import Document, OnomaError
-from onoma.annotators.morfeusz.tags import expanded
+from onoma.annotators.morfeusz.tags import expand_tag
 
 morfeusz2 = pytest.importorskip("morfeusz2")
 
@@ -54,8 +54,8 @@ def test_a_sentence_is_tagged_alike_in_any_company(tagger):
 
 
 def test_packed_tags_are_expanded():
-    assert expanded("subst:sg:dat.loc:f") == ["subst:sg:dat:f", "subst:sg:loc:f"]
-    assert expanded("part") == ["qub"]
+    assert expand_tag("subst:sg:dat.loc:f") == ["subst:sg:dat:f", "subst:sg:loc:f"]
+    assert expand_tag("part") == ["qub"]
 
 
 @pytest.mark.parametrize(

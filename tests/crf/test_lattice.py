@@ -42,9 +42,9 @@ class Case:
 
 
 def test_the_cases_cover_both_ways_of_summing():
-    assert batched_forward_backward.fills_lanes(
+    assert batched_forward_backward.is_worth_batching(
         np.array(MANY)
-    ) and not batched_forward_backward.fills_lanes(np.array(FEW))
+    ) and not batched_forward_backward.is_worth_batching(np.array(FEW))
 
 
 @each_tag_set

@@ -3,10 +3,10 @@ import pytest
 from chains import Problem, tag_set
 from pytest import approx
 
-from onoma.crf.counts import observed
+from onoma.crf.counts import observed_counts
 from onoma.crf.features import Dropout
 from onoma.crf.sparsity import pruned
-from onoma.crf.weights import LISTED, Scorer
+from onoma.crf.weights import SPARSE, Scorer
 
 LENGTHS = [3, 1, 4, 2, 4, 3]
 SHAPES = [
@@ -66,7 +66,7 @@ def test_weights_exist_for_the_pairs_that_were_seen_and_are_counted():
                     seen[place], sums[place] = True, sums[place] + value
     assert np.array_equal(problem.table(np.ones(problem.support.size)), seen)
     counts, transitions = problem.objective.split(
-        observed(problem.objective, problem.features.values)
+        observed_counts(problem.objective, problem.features.values)
     )
     np.testing.assert_allclose(problem.table(counts), sums, atol=1e-5)
     assert np.array_equal(transitions[0], pairs)
@@ -85,7 +85,7 @@ def test_pruning_drops_the_small_weights_and_changes_no_other(problem, smallest)
 
 def test_the_shapes_have_both_kinds_of_feature():
     firsts = Problem(lengths=LENGTHS, **SHAPES[2]).support.firsts
-    assert (firsts == LISTED).any() and (firsts != LISTED).any()
+    assert (firsts == SPARSE).any() and (firsts != SPARSE).any()
 
 
 def test_dropout_keeps_the_expected_amount_in_a_pattern_fixed_by_its_seed():

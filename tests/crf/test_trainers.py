@@ -5,7 +5,7 @@ import pytest
 from chains import Problem, tag_set
 from pytest import approx
 
-from onoma.crf.lbfgs import Lbfgs, Search
+from onoma.crf.lbfgs import Lbfgs, SearchOptions
 from onoma.crf.monitor import Monitor
 from onoma.crf.online import Online
 
@@ -61,7 +61,9 @@ def test_the_line_search_copes_with_any_scale(strong, scale):
         gradient += 2 * curvatures * (point - target)
         return float(curvatures @ (point - target) ** 2)
 
-    path = list(Lbfgs(c2=0).iterations(accumulate, np.ones(8, np.float32), Search(strong=strong)))
+    path = list(
+        Lbfgs(c2=0).iterations(accumulate, np.ones(8, np.float32), SearchOptions(strong=strong))
+    )
     losses = [iteration.loss for iteration in path]
     assert losses == sorted(losses, reverse=True)
     np.testing.assert_allclose(path[-1].parameters, target, rtol=1e-3)

@@ -1,4 +1,4 @@
-"""Spellings of an Amharic word that show what it shares with its relatives, in either script."""
+"""Amharic word forms, in either script: decomposed into sounds, and stemmed by removing clitics."""
 
 from functools import cache
 
@@ -19,7 +19,7 @@ FORMS = ["fidel", "decomposed", "unprefixed", "stripped"]
 _PROCLITICS = ("እንደ", "እስከ", "ስለ", "ወደ", "የ", "በ", "ከ", "ለ")
 _ENCLITICS = ("ና", "ም", "ን")
 """One letter each, the outermost first."""
-_SHORTEST_STEM = 2
+_MIN_STEM_LENGTH = 2
 
 
 @cache
@@ -81,7 +81,7 @@ def _strip(
         start, end = int(np.int64(bounds[word])), int(np.int64(bounds[word + 1]))
         for clitic in range(len(proclitic_bounds) - 1):
             first, last = proclitic_bounds[clitic], proclitic_bounds[clitic + 1]
-            matches = end - start - (last - first) >= _SHORTEST_STEM
+            matches = end - start - (last - first) >= _MIN_STEM_LENGTH
             for position in range(first, last):
                 matches = matches and codes[start + position - first] == proclitic_codes[position]
             if matches:
@@ -89,6 +89,6 @@ def _strip(
                 break
         _append(codes, start, end, word, unprefixed_codes, unprefixed_bounds)
         for clitic in range(len(enclitics)):
-            if end - start > _SHORTEST_STEM and codes[end - 1] == enclitics[clitic]:
+            if end - start > _MIN_STEM_LENGTH and codes[end - 1] == enclitics[clitic]:
                 end -= 1
         _append(codes, start, end, word, stripped_codes, stripped_bounds)

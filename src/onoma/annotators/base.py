@@ -1,4 +1,4 @@
-"""What every annotator has in common.
+"""The base classes of annotators, and of their settings in a recipe.
 
 A recipe's `[[annotator]]` table is a Spec. Training builds an Annotator from it, which the model
 file stores, and which writes its columns into each batch in training and in tagging alike.
@@ -41,7 +41,7 @@ class Annotator(Struct, tag_field="kind", dict=True):
         return []
 
     def can_follow(self, earlier: Sequence["Annotator"]) -> bool:
-        """Whether these write the forms and spans that `annotate` needs besides what it `reads`."""
+        """Return whether the earlier annotators write the forms and spans that this one needs."""
         return True
 
     def annotate(self, batch: Batch) -> None:
@@ -50,12 +50,13 @@ class Annotator(Struct, tag_field="kind", dict=True):
 
 
 def forms_after(annotators: Sequence[Annotator]) -> list[str]:
+    """Return the word forms that exist once these annotators have run."""
     return [*FORMS, *(form for annotator in annotators for form in annotator.forms())]
 
 
 @dataclass
 class BuildContext:
-    """What a Spec has to build with."""
+    """The language, folders and earlier annotators that `Spec.build` may use."""
 
     language: Language
     folders: list[Path] = field(default_factory=list)
@@ -86,7 +87,7 @@ class BuildContext:
         return path
 
     def needed_for(self, attribute: str) -> list[Annotator]:
-        """The annotators to run for a spelling or a column: none for a built-in spelling."""
+        """Return the annotators that must run to give a form or a column, if any."""
         known = list(FORMS)
         for count, annotator in enumerate([None, *self.built]):
             known += [*annotator.attributes(), *annotator.forms()] if annotator else []

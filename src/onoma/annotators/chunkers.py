@@ -1,4 +1,4 @@
-"""Chunkers, which take what lists and grammars match for entities, and their union with a CRF's."""
+"""Rule-based chunkers, which turn list and grammar matches into entities, to merge with a CRF's."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from onoma.runtime.arrays import Ints
 from onoma.runtime.kernel import helper, kernel
 
 CRF = "crf"
-"""What the statistical model is called beside the chunkers."""
+"""The name of the statistical model, where it is listed among the chunkers."""
 
 
 class Chunker(Struct, forbid_unknown_fields=True):
@@ -18,7 +18,7 @@ class Chunker(Struct, forbid_unknown_fields=True):
 
     name: str
     labels: dict[str, str | list[str]]
-    """For a list or a public rule, its label. Of several, the first that the model has counts."""
+    """The label for each list or public rule. Of several labels, the first that the model has."""
     unambiguous_among: list[str] = []
     """A match is left out if a match of another of these lists or rules covers it."""
 
@@ -42,26 +42,28 @@ class Chunker(Struct, forbid_unknown_fields=True):
             if not len(starts):
                 continue
             kept = covered(starts, ends, sentences[:, 0], sentences[:, 1])
-            for rival in self.unambiguous_among:
-                if rival != source:
-                    kept &= ~covered(starts, ends, *batch.spans[rival][:2])
+            for other in self.unambiguous_among:
+                if other != source:
+                    kept &= ~covered(starts, ends, *batch.spans[other][:2])
             starts, ends = starts[kept], ends[kept]
             if len(starts):
                 yield Spans(starts, ends, np.full(len(starts), number, np.int32))
 
 
 def union(entities: Spans, chunks: Sequence[Spans], tokens: int) -> tuple[Spans, Ints, Ints]:
-    """The spans to keep, their depths, and their places in the entities followed by the chunks.
+    """Merge entities and chunks. Return the kept spans, their depths and their input positions.
 
-    Of an entity and a chunk with one label, or of two chunks, the one inside the other goes; with
-    equal extents, the later goes. A chunk also goes if it crosses an entity or a chunk to its left.
+    Positions count through the entities, then the chunks. If an entity and a chunk, or two chunks,
+    have the same label and one is inside the other, the inner one is dropped; if their extents are
+    equal, the later one is. A chunk is also dropped if it crosses an entity, or a chunk to its
+    left.
     """
     columns = zip(entities, *chunks, strict=True)
     starts, ends, labels = (np.concatenate(column) for column in columns)
     order = np.lexsort((-ends, starts)).astype(np.int32)
     depths, stack = np.empty((2, len(order)), np.int32)
-    reaches = np.zeros((2, tokens + 1), np.int32)
-    count = _unite(starts, ends, labels, len(entities.starts), order, depths, stack, reaches)
+    entity_lengths = np.zeros((2, tokens + 1), np.int32)
+    count = _merge(starts, ends, labels, len(entities.starts), order, depths, stack, entity_lengths)
     kept = order[:count]
     return Spans(starts[kept], ends[kept], labels[kept]), depths[:count], kept
 
@@ -76,15 +78,15 @@ def covered(starts: Ints, ends: Ints, outer_starts: Ints, outer_ends: Ints) -> n
 
 
 @helper
-def _crosses(start: int, end: int, reaches: Ints) -> bool:
+def _crosses(start: int, end: int, entity_lengths: Ints) -> bool:
     crossed = False
     for gap in range(start + 1, end):
-        crossed |= (gap - reaches[0, gap] < start) | (gap + reaches[1, gap] > end)
+        crossed |= (gap - entity_lengths[0, gap] < start) | (gap + entity_lengths[1, gap] > end)
     return crossed
 
 
 @kernel
-def _unite(
+def _merge(
     starts: Ints,
     ends: Ints,
     labels: Ints,
@@ -92,21 +94,21 @@ def _unite(
     order: Ints,
     depths: Ints,
     stack: Ints,
-    reaches: Ints,
+    entity_lengths: Ints,
 ) -> int:
     # For each gap between tokens: the longest entity that ends there, and that starts there.
     for span in range(entities):
         length = ends[span] - starts[span]
-        if length > reaches[0, ends[span]]:
-            reaches[0, ends[span]] = length
-        if length > reaches[1, starts[span]]:
-            reaches[1, starts[span]] = length
+        if length > entity_lengths[0, ends[span]]:
+            entity_lengths[0, ends[span]] = length
+        if length > entity_lengths[1, starts[span]]:
+            entity_lengths[1, starts[span]] = length
     count = depth = 0
     for place in range(len(order)):
         span = order[place]
         while depth and ends[stack[depth - 1]] <= starts[span]:
             depth -= 1
-        dropped = span >= entities and _crosses(starts[span], ends[span], reaches)
+        dropped = span >= entities and _crosses(starts[span], ends[span], entity_lengths)
         for level in range(depth):
             outer = stack[level]
             repeated = labels[outer] == labels[span] and (span >= entities or outer >= entities)

@@ -1,4 +1,4 @@
-"""Lists and grammars that overrule a finished model: always tag these, never tag those."""
+"""Lists and grammars that overrule a trained model: spans to tag always, and spans to tag never."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
@@ -26,6 +26,7 @@ class Override(Struct, forbid_unknown_fields=True):
     never: dict[str, int]
 
     def fits(self, annotators: Sequence[Annotator], label_count: int) -> bool:
+        """Return whether the annotators give every source, and every label number is valid."""
         owners = {name: a.__struct_config__.tag for a in annotators for name in a.spans()}
         return (
             owners.keys() >= self.always.keys()
@@ -40,39 +41,42 @@ class Override(Struct, forbid_unknown_fields=True):
         """The entities that remain or are added, with their depths and confidences."""
         forced = self._forced(batch, sentences)
         kept = ~self._blocked(found, batch)
-        kept[kept], confirmed, confirming = _weigh(_rows(found, kept), forced, len(batch))
-        sure = np.where(confirming, np.float32(1), confidences[kept])
-        spans, depths, places = union(_rows(found, kept), [_rows(forced, ~confirmed)], len(batch))
-        return spans, depths, np.append(sure, np.float32(1)).take(places, mode="clip")
+        kept[kept], confirmed, confirming = _resolve_conflicts(
+            _take(found, kept), forced, len(batch)
+        )
+        kept_confidences = np.where(confirming, np.float32(1), confidences[kept])
+        spans, depths, places = union(_take(found, kept), [_take(forced, ~confirmed)], len(batch))
+        return spans, depths, np.append(kept_confidences, np.float32(1)).take(places, mode="clip")
 
     def _forced(self, batch: Batch, sentences: Ints) -> Spans:
-        """The matches that no longer one overlaps, in order."""
+        """Return the `always` matches that no longer match overlaps, in text order."""
         rows = [np.empty((3, 0), np.int32)]
         for source, label in self.always.items():
             starts, ends, labels = batch.spans[source]
             rows.append(np.stack([starts, ends, labels + np.int32(label)]))
         matches = Spans(*np.hstack(rows))
         wanted = covered(matches.starts, matches.ends, sentences[:, 0], sentences[:, 1])
-        matches = _rows(matches, wanted & ~self._blocked(matches, batch))
-        matches = _rows(matches, (matches.starts - matches.ends).argsort(kind="stable"))
-        won = np.empty(len(matches.starts), np.bool_)
-        _first_come(
-            matches.starts, matches.ends, np.zeros(len(batch), np.uint8), won.view(np.uint8)
+        matches = _take(matches, wanted & ~self._blocked(matches, batch))
+        matches = _take(matches, (matches.starts - matches.ends).argsort(kind="stable"))
+        selected = np.empty(len(matches.starts), np.bool_)
+        _select_disjoint(
+            matches.starts, matches.ends, np.zeros(len(batch), np.uint8), selected.view(np.uint8)
         )
-        matches = _rows(matches, won)
-        return _rows(matches, matches.starts.argsort())
+        matches = _take(matches, selected)
+        return _take(matches, matches.starts.argsort())
 
     def _blocked(self, spans: Spans, batch: Batch) -> np.ndarray:
         blocked = np.zeros(len(spans.starts), np.bool_)
         for source, label in self.never.items() if len(blocked) else ():
             hit = covered(spans.starts, spans.ends, *batch.spans[source][:2])
-            # An entry that overlaps an earlier one is no match, and must be blocked all the same.
+            # The gazetteer reports no entry that overlaps an earlier match, but such an entry must
+            # be blocked too.
             hit |= _is_entry(spans, source, batch)
             blocked |= hit if label == ANY_LABEL else hit & (spans.labels == label)
         return blocked
 
 
-def _rows(spans: Spans, chosen: np.ndarray) -> Spans:
+def _take(spans: Spans, chosen: np.ndarray) -> Spans:
     return Spans(*(column[chosen] for column in spans))
 
 
@@ -85,10 +89,16 @@ def _is_entry(spans: Spans, source: str, batch: Batch) -> np.ndarray:
     return gazetteer.holds(source, sequence_keys(values, bounds)[bounds[1:] - 1])
 
 
-def _weigh(found: Spans, forced: Spans, tokens: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Flags the entities that survive the forced spans, the forced spans that one of those stands
-    for, and, among the survivors, the ones that do."""
-    # The forced span at each token. The last, empty one lies at all other tokens.
+def _resolve_conflicts(
+    found: Spans, forced: Spans, tokens: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Compare the model's entities with the forced spans, and return three arrays of flags.
+
+    They flag the entities that survive, the forced spans that equal an entity, and, among the
+    survivors, those that equal a forced span.
+    """
+    # The number of the forced span at each token. Elsewhere it is -1, which selects the empty span
+    # that is appended below.
     owners = np.full(tokens, -1, np.int32)
     owners[positions(forced.starts, forced.ends)] = np.arange(len(forced.starts)).repeat(
         forced.ends - forced.starts
@@ -105,11 +115,12 @@ def _weigh(found: Spans, forced: Spans, tokens: int) -> tuple[np.ndarray, np.nda
 
 
 @kernel
-def _first_come(starts: Ints, ends: Ints, taken: Bytes, won: Bytes) -> None:
+def _select_disjoint(starts: Ints, ends: Ints, taken: Bytes, selected: Bytes) -> None:
+    """Flag each span that overlaps no flagged span before it."""
     for span in range(len(starts)):
         free = True
         for token in range(starts[span], ends[span]):
             free &= taken[token] == 0
-        won[span] = free
+        selected[span] = free
         for token in range(starts[span], ends[span] if free else 0):
             taken[token] = 1

@@ -1,4 +1,4 @@
-"""Generalising a word to its synonym and its hypernyms."""
+"""WordNet features: generalising a word to a synonym and to its hypernyms."""
 
 from collections import defaultdict
 from collections.abc import Iterator

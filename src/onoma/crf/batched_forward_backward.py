@@ -1,8 +1,9 @@
-"""Forward-backward on eight sequences at once, one in each lane of a vector.
+"""Batched forward-backward: eight sequences at once, one in each lane of a SIMD vector.
 
-`lattice` is quick where a beam leaves few states alive. An exact gradient needs them all, and then
-the time goes to reading the transition matrix for each token. Here each factor that is read serves
-eight tokens, and illegal transitions are skipped. The recurrences are those of `lattice`.
+This repeats the recurrences of `lattice`, and exists only for speed. `lattice` is quick where a
+beam leaves few states alive. The exact gradient of L-BFGS needs them all, and then the time goes to
+reading the transition matrix for each token. Here each factor that is read serves eight tokens, and
+illegal transitions are skipped.
 
 A *column* holds one step of eight sequences, as (tags, lanes), with the tags reordered so that
 those with few legal predecessors share blocks.
@@ -20,26 +21,26 @@ from onoma.runtime.simd import (
     add,
     divide,
     exp,
-    larger,
     load,
+    maximum,
     multiply,
     multiply_add,
     padded,
+    reduce_sum,
     spread,
     store,
     subtract,
-    total,
     where_positive,
     zeros,
 )
 
 _BLOCK = 8
-"""Tags whose sums are made together, which keeps the processor's multipliers busy."""
+"""The number of tags whose sums are computed together, to keep the multipliers busy."""
 _LOWEST = np.float32(-1e30)
 
 
 class _Links(NamedTuple):
-    """Block b of tags hears from `sources[bounds[b]:bounds[b + 1]]`."""
+    """The legal transitions. Those into block b come from `sources[bounds[b]:bounds[b + 1]]`."""
 
     bounds: Ints
     sources: Ints
@@ -55,9 +56,9 @@ class _Links(NamedTuple):
         return cls(bounds_of(linked.sum(axis=1)), sources.astype(np.int32), chosen)
 
 
-def fills_lanes(lengths: Ints) -> bool:
-    """Whether enough neighbouring sequences are about equally long for this way to pay."""
-    return bool(_in_groups(lengths).max(axis=1).sum() * LANES < 3 * lengths.sum())
+def is_worth_batching(lengths: Ints) -> bool:
+    """Return whether neighbouring sequences are similar enough in length for batching to pay."""
+    return bool(_group_lengths(lengths).max(axis=1).sum() * LANES < 3 * lengths.sum())
 
 
 def expectations(
@@ -70,35 +71,35 @@ def expectations(
     flows: Floats,
 ) -> float:
     """As `lattice.expectations`, for a single transition matrix."""
-    ways_in = np.count_nonzero(factors, axis=1) + opening
-    order, width = np.argsort(-ways_in, kind="stable").astype(np.int32), len(factors)
+    predecessor_counts = np.count_nonzero(factors, axis=1) + opening
+    order, width = np.argsort(-predecessor_counts, kind="stable").astype(np.int32), len(factors)
     places = order[:, None] * width + order
     legal = factors.take(places) > 0
-    onward, back = _Links.of(legal, places), _Links.of(legal.T, places.T)
-    groups = _in_groups(lengths)
+    forward, backward = _Links.of(legal, places), _Links.of(legal.T, places.T)
+    groups = _group_lengths(lengths)
     alpha, inflow = zeros((2, int(lengths.max()), width, LANES))
-    by_link = np.zeros(onward.places.shape, np.float32)
-    log_partition = _expect(
+    by_link = np.zeros(forward.places.shape, np.float32)
+    log_partition = _forward_backward(
         scores, bounds_of(groups.ravel()), groups.max(axis=1), groups.astype(np.float32).ravel(),
-        order, int(np.count_nonzero(ways_in)),
-        onward.bounds, onward.sources, factors.take(onward.places),
-        back.bounds, back.sources, factors.take(back.places),
+        order, int(np.count_nonzero(predecessor_counts)),
+        forward.bounds, forward.sources, factors.take(forward.places),
+        backward.bounds, backward.sources, factors.take(backward.places),
         opening[order], closing[order], *floors,
         alpha, inflow, zeros((width, LANES)), np.empty(LANES), by_link,
     )  # fmt: skip
-    flows.reshape(-1)[onward.places] += by_link
+    flows.reshape(-1)[forward.places] += by_link
     return log_partition
 
 
-def _in_groups(lengths: Ints) -> Ints:
+def _group_lengths(lengths: Ints) -> Ints:
     groups = np.zeros(padded(len(lengths)), np.int32)
     groups[: len(lengths)] = lengths
     return groups.reshape(-1, LANES)
 
 
 @helper
-def _plus_products(sums: Lanes, common: Lanes, others: Lanes) -> Lanes:
-    """A block's sums are a tuple, so that they stay in registers."""
+def _add_products(sums: Lanes, common: Lanes, others: Lanes) -> Lanes:
+    """Add `common * others[k]` to each sum. The sums are a tuple, to keep them in registers."""
     return (
         multiply_add(others[0], common, sums[0]), multiply_add(others[1], common, sums[1]),
         multiply_add(others[2], common, sums[2]), multiply_add(others[3], common, sums[3]),
@@ -111,7 +112,7 @@ def _plus_products(sums: Lanes, common: Lanes, others: Lanes) -> Lanes:
 def _multiply(
     bounds: Ints, sources: Ints, factors: Floats, columns: Floats, t: int, product: Floats
 ) -> None:
-    """The transition matrix times column t."""
+    """Multiply the transition matrix by column t."""
     origin, zero = t * columns.shape[1] * LANES, spread(0.0)
     for block in range(len(bounds) - 1):
         sums = (zero, zero, zero, zero, zero, zero, zero, zero)
@@ -121,7 +122,7 @@ def _multiply(
                 spread(f[0]), spread(f[1]), spread(f[2]), spread(f[3]),
                 spread(f[4]), spread(f[5]), spread(f[6]), spread(f[7]),
             )  # fmt: skip
-            sums = _plus_products(sums, load(columns, origin + sources[link] * LANES), spreads)
+            sums = _add_products(sums, load(columns, origin + sources[link] * LANES), spreads)
         for k in range(_BLOCK):
             store(product, (block * _BLOCK + k) * LANES, sums[k])
 
@@ -144,34 +145,34 @@ def _add_flows(
                     load(passed, at + 6 * LANES), load(passed, at + 7 * LANES),
                 )  # fmt: skip
                 before = load(alpha, (t - 1) * column + sources[link] * LANES)
-                sums = _plus_products(sums, before, targets)
+                sums = _add_products(sums, before, targets)
             for k in range(_BLOCK):
-                by_link[link, k] += total(sums[k])
+                by_link[link, k] += reduce_sum(sums[k])
 
 
 @helper
-def _advance(
+def _forward_step(
     t: int,
     tag_count: int,
-    to_come: Lanes,
+    remaining: Lanes,
     closing: Floats,
     floor: float,
     alpha: Floats,
     inflow: Floats,
     arriving: Floats,
 ) -> None:
-    """Turn column t of `alpha` from scores into alpha, given what arrives from the step before.
+    """One forward step: turn column t of `alpha` from scores into alpha, given its inflow.
 
     Leaves each lane's top score and the sum of its masses in the first two rows of `arriving`.
     """
     first, tops = t * alpha.shape[1] * LANES, spread(_LOWEST)
     for tag in range(tag_count):
-        place, allowed = tag * LANES, where_positive(to_come, spread(1.0), spread(closing[tag]))
+        place, allowed = tag * LANES, where_positive(remaining, spread(1.0), spread(closing[tag]))
         flow = multiply(load(arriving, place), allowed)
         reachable = where_positive(flow, load(alpha, first + place), spread(_LOWEST))
         store(inflow, first + place, flow)
         store(alpha, first + place, reachable)
-        tops = larger(tops, reachable)
+        tops = maximum(tops, reachable)
     masses = spread(0.0)
     for place in range(first, first + tag_count * LANES, LANES):
         mass = multiply(load(inflow, place), exp(subtract(load(alpha, place), tops)))
@@ -186,23 +187,26 @@ def _advance(
 
 
 @helper
-def _retreat(
+def _backward_step(
     t: int,
     tag_count: int,
-    to_come: Lanes,
+    remaining: Lanes,
     floor: float,
     alpha: Floats,
     inflow: Floats,
     returned: Floats,
 ) -> None:
-    """Turn what returns from step t + 1 into marginals, and `inflow` into what is passed back."""
+    """One backward step: turn `returned`, the message from step t + 1, into marginals.
+
+    Leaves marginal / inflow in `inflow`, from which the message to step t - 1 is computed.
+    """
     first, zero, one, masses = t * alpha.shape[1] * LANES, spread(0.0), spread(1.0), spread(0.0)
     for place in range(0, tag_count * LANES, LANES):
-        share = where_positive(to_come, load(returned, place), one)
+        share = where_positive(remaining, load(returned, place), one)
         mass = multiply(share, load(alpha, first + place))
         store(returned, place, mass)
         masses = add(masses, mass)
-    scale = where_positive(add(to_come, one), divide(one, masses), zero)
+    scale = where_positive(add(remaining, one), divide(one, masses), zero)
     for place in range(0, tag_count * LANES, LANES):
         marginal = multiply(load(returned, place), scale)
         excess = subtract(marginal, spread(floor))
@@ -212,19 +216,19 @@ def _retreat(
 
 
 @kernel
-def _expect(
+def _forward_backward(
     scores: Floats,
     rows: Ints,
     steps: Ints,
     lengths: Floats,
     order: Ints,
     tag_count: int,
-    onward_bounds: Ints,
-    onward_sources: Ints,
-    onward_factors: Floats,
-    back_bounds: Ints,
-    back_sources: Ints,
-    back_factors: Floats,
+    forward_bounds: Ints,
+    forward_sources: Ints,
+    forward_factors: Floats,
+    backward_bounds: Ints,
+    backward_sources: Ints,
+    backward_factors: Floats,
     opening: Floats,
     closing: Floats,
     forward_floor: float,
@@ -235,7 +239,7 @@ def _expect(
     scales: np.ndarray,
     by_link: Floats,
 ) -> float:
-    """A lane whose sequence has ended runs on, but passes nothing back."""
+    """A lane whose sequence has ended keeps computing, but adds nothing to the results."""
     log_partition = 0.0
     for group in range(len(steps)):
         first = group * LANES
@@ -243,15 +247,15 @@ def _expect(
             scales[lane] = 1.0
         for t in range(steps[group]):
             if t:
-                _multiply(onward_bounds, onward_sources, onward_factors, alpha, t - 1, column)
+                _multiply(forward_bounds, forward_sources, forward_factors, alpha, t - 1, column)
             for tag in range(0 if t else tag_count):
                 store(column, tag * LANES, spread(opening[tag]))
             for lane in range(LANES):
-                own = scores[min(rows[first + lane] + t, len(scores) - 1)]
+                token_scores = scores[min(rows[first + lane] + t, len(scores) - 1)]
                 for tag in range(tag_count):
-                    alpha[t, tag, lane] = own[np.uint32(order[tag])]
-            to_come = subtract(load(lengths, first), spread(t + 1))
-            _advance(t, tag_count, to_come, closing, forward_floor, alpha, inflow, column)
+                    alpha[t, tag, lane] = token_scores[np.uint32(order[tag])]
+            remaining = subtract(load(lengths, first), spread(t + 1))
+            _forward_step(t, tag_count, remaining, closing, forward_floor, alpha, inflow, column)
             for lane in range(LANES):
                 if t < lengths[first + lane]:
                     log_partition += column[0, lane]
@@ -260,13 +264,17 @@ def _expect(
                         log_partition, scales[lane] = log_partition + np.log(scales[lane]), 1.0
         for t in range(steps[group] - 1, -1, -1):
             if t + 1 < steps[group]:
-                _multiply(back_bounds, back_sources, back_factors, inflow, t + 1, column)
-            to_come = subtract(load(lengths, first), spread(t + 1))
-            _retreat(t, tag_count, to_come, backward_floor, alpha, inflow, column)
+                _multiply(
+                    backward_bounds, backward_sources, backward_factors, inflow, t + 1, column
+                )
+            remaining = subtract(load(lengths, first), spread(t + 1))
+            _backward_step(t, tag_count, remaining, backward_floor, alpha, inflow, column)
             for lane in range(LANES):
                 if t < lengths[first + lane]:
-                    own = scores[rows[first + lane] + t]
+                    token_scores = scores[rows[first + lane] + t]
                     for tag in range(len(order)):
-                        own[np.uint32(order[tag])] = column[tag, lane] if tag < tag_count else 0
-        _add_flows(onward_bounds, onward_sources, inflow, alpha, steps[group], by_link)
+                        token_scores[np.uint32(order[tag])] = (
+                            column[tag, lane] if tag < tag_count else 0
+                        )
+        _add_flows(forward_bounds, forward_sources, inflow, alpha, steps[group], by_link)
     return log_partition

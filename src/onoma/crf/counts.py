@@ -1,4 +1,4 @@
-"""How much use the true tags make of each parameter."""
+"""The observed (empirical) feature counts of the gold paths."""
 
 import numpy as np
 
@@ -6,22 +6,22 @@ from onoma.crf.lattice import runs, tokens_of
 from onoma.crf.objective import Objective
 from onoma.runtime.arrays import Floats
 
-_CELLS_A_RUN = 500_000
+_CELLS_PER_RUN = 500_000
 
 
-def observed(objective: Objective, values: Floats) -> Floats:
-    """The sum of each parameter's feature over the true paths, if the features had these values."""
+def observed_counts(objective: Objective, values: Floats) -> Floats:
+    """Sum each parameter's feature over the gold paths, giving the features these values."""
     counts = np.zeros(objective.size, np.float32)
     examples, width = objective.likelihood.examples, objective.likelihood.width
     features, support = objective.features._replace(values=values), objective.support
     gold, transitions = examples.gold, objective.split(counts)[1]
     touched = np.empty(len(support), np.uint8)
-    for run in runs(examples.sequences, _CELLS_A_RUN // width):
+    for run in runs(examples.sequences, _CELLS_PER_RUN // width):
         tokens, uses = tokens_of(run), features.uses(run, support.reach)
         truth = np.zeros((len(tokens), width), np.float32)
         truth[np.arange(len(tokens)), gold[tokens]] = 1
-        every = np.ones(len(tokens), np.uint8)
-        support.add_gradient(counts, uses, truth, every, range(len(support)), touched)
+        all_rows = np.ones(len(tokens), np.uint8)
+        support.add_gradient(counts, uses, truth, all_rows, range(len(support)), touched)
         later = tokens[tokens > run[:, 0].repeat(run[:, 1] - run[:, 0])]
         np.add.at(transitions, (examples.edges[later], gold[later], gold[later - 1]), np.float32(1))
     transitions[0] = transitions.sum(axis=0)

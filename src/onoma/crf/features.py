@@ -1,4 +1,4 @@
-"""Tokens' feature numbers, and the flat list of their uses that the weight kernels walk."""
+"""Tokens' feature numbers, and the flat list of their occurrences that the weight kernels read."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from onoma.runtime.kernel import kernel
 from onoma.runtime.keys import extend
 
 LOOKAHEAD = 16
-"""A list of uses is readable this far past its end, so that its readers can prefetch."""
+"""The arrays of `Uses` are readable this far past their end, so that kernels can prefetch."""
 NO_VALUES = np.empty(0, np.float32)
 _MULTIPLIER = np.uint64(6364136223846793005)
 
@@ -22,17 +22,18 @@ class Dropout(NamedTuple):
 
 
 class Uses(NamedTuple):
-    """The features that bear on a run of sequences, token by token."""
+    """The occurrences of the features that affect a run of sequences, token by token."""
 
     windows: Ints
     """Per token: its own row of scores, the first row it may affect and the one after the last,
     and where its features end in `numbers`."""
     numbers: Ints
     amounts: Floats
+    """Each occurrence's value, scaled up for dropout."""
 
 
 class Features(NamedTuple):
-    """Each token's feature numbers, those of its word and its own. -1 is no feature."""
+    """Each token's feature numbers: those shared by its word, and its own. -1 is no feature."""
 
     words: Ints
     of_words: Ints
@@ -41,20 +42,20 @@ class Features(NamedTuple):
     """Token t's own features are `of_tokens[bounds[t]:bounds[t + 1]]`."""
     of_tokens: Ints
     values: Floats
-    """Beside `of_tokens`; empty if all are 1."""
+    """The value of each feature in `of_tokens`. Empty if all are 1."""
 
     def uses(self, sequences: Ints, reach: int, dropout: Dropout = Dropout()) -> Uses:  # noqa: B008
-        """Includes the tokens of each sequence's context that lie within reach of it."""
-        sizes = _measure(self.bounds, sequences, reach)
-        room = sizes[0] * self.of_words.shape[1] + sizes[1] + LOOKAHEAD
+        """List the features of the sequences, and of their context as far as `reach` tokens."""
+        sizes = _count_uses(self.bounds, sequences, reach)
+        capacity = sizes[0] * self.of_words.shape[1] + sizes[1] + LOOKAHEAD
         windows = np.empty((sizes[0], 4), np.int32)
-        numbers, amounts = np.zeros(room, np.int32), np.empty(room, np.float32)
+        numbers, amounts = np.zeros(capacity, np.int32), np.empty(capacity, np.float32)
         _list_uses(*self, sequences, reach, dropout.rate, dropout.seed, windows, numbers, amounts)
         return Uses(windows, numbers, amounts)
 
 
 @kernel
-def _measure(bounds: Ints, sequences: Ints, reach: int) -> tuple[int, int]:
+def _count_uses(bounds: Ints, sequences: Ints, reach: int) -> tuple[int, int]:
     tokens = own_features = 0
     for s in range(len(sequences)):
         first = max(sequences[s, 2], sequences[s, 0] - reach)
@@ -80,28 +81,29 @@ def _list_uses(
     amounts: Floats,
 ) -> None:
     threshold, scale = np.uint64(rate * 2.0**63) << np.uint64(1), np.float32(1 / (1 - rate))
-    row, listed, count = 0, 0, np.uint64(0)
+    row, token_count, count = 0, 0, np.uint64(0)
     for s in range(len(sequences)):
         start, end = sequences[s, 0], sequences[s, 1]
         for token in range(max(sequences[s, 2], start - reach), min(sequences[s, 3], end + reach)):
             word = np.uint32(words[token])
-            chance = extend(np.uint64(seed), np.uint64(token)) | np.uint64(1)
-            # Each feature is written, and kept by counting it: a branch here would be a guess.
+            random = extend(np.uint64(seed), np.uint64(token)) | np.uint64(1)
+            # Every feature is written, but only a kept one advances the count. A branch here would
+            # often be mispredicted.
             for k in range(of_words.shape[1]):
-                feature, chance = of_words[word, k], chance * _MULTIPLIER
+                feature, random = of_words[word, k], random * _MULTIPLIER
                 numbers[count], amounts[count] = feature, scale
-                count += np.uint64((feature >= 0) & (chance >= threshold))
+                count += np.uint64((feature >= 0) & (random >= threshold))
             for k in range(np.uint32(bounds[token]), np.uint32(bounds[token + 1])):
-                feature, chance = of_tokens[k], chance * _MULTIPLIER
+                feature, random = of_tokens[k], random * _MULTIPLIER
                 numbers[count], amounts[count] = (
                     feature,
                     scale * values[k] if len(values) else scale,
                 )
-                count += np.uint64((feature >= 0) & (chance >= threshold))
-            windows[listed, 0] = row + token - start
-            windows[listed, 1] = row + max(token - reach, start) - start
-            windows[listed, 2] = row + min(token + reach + 1, end) - start
-            windows[listed, 3] = count
-            listed += 1
+                count += np.uint64((feature >= 0) & (random >= threshold))
+            windows[token_count, 0] = row + token - start
+            windows[token_count, 1] = row + max(token - reach, start) - start
+            windows[token_count, 2] = row + min(token + reach + 1, end) - start
+            windows[token_count, 3] = count
+            token_count += 1
         row += end - start
     numbers[count] = 0

@@ -12,6 +12,6 @@ class Iteration(NamedTuple):
     """The result, if training ends here. The next iteration may overwrite it."""
 
 
-def stalled(losses: Sequence[float], period: int, tolerance: float) -> bool:
-    """Whether the last `period` iterations lowered the loss by no more than a share of it."""
+def has_converged(losses: Sequence[float], period: int, tolerance: float) -> bool:
+    """Return whether the last `period` iterations lowered the loss by at most `tolerance` of it."""
     return len(losses) > period and losses[-1 - period] - losses[-1] <= tolerance * losses[-1]

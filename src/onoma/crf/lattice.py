@@ -8,10 +8,11 @@ vectors. A transition matrix is indexed [to, from], and each token picks the one
     alpha[t, j]      = inflow[t, j] exp(score[t, j]), scaled to sum to 1
     P(i at t-1 | j at t) = alpha[t-1, i] T[j, i] / inflow[t, j]
 
-The last line carries the marginals back from the end, so there is no beta, and a state whose
-marginal is negligible can be dropped at a known cost. Going forward, a state that is unlikely so
-far may yet be borne out by the rest of its span. So it is not dropped, but passes its mass only to
-itself and the next two tags, among which are those that continue it: a band of T, and cheap.
+The last line carries the marginals back from the end, so no beta is needed, and a state whose
+marginal is negligible can be pruned at a known cost. The forward pass cannot prune so freely,
+because the rest of a span may confirm a state that is unlikely so far. Such a state passes its mass
+only to itself and the next two tags, which include the tags that continue its span. Those
+transitions are a diagonal band of T, and so are cheap.
 """
 
 from typing import Any, NamedTuple
@@ -25,42 +26,42 @@ from onoma.runtime.simd import (
     LANES,
     add,
     exp,
-    larger,
-    largest,
     load,
-    lowest_bit,
+    maximum,
     multiply,
     multiply_add,
-    one_back,
     positive_bits,
+    reduce_max,
+    reduce_sum,
+    shift_one,
+    shift_two,
     spread,
     store,
     subtract,
-    total,
-    two_back,
+    trailing_zeros,
     where_positive,
     zeros,
 )
 
 ILLEGAL = -1e4
-"""The score of what must not happen."""
+"""The score of a forbidden tag or transition."""
 OUTSIDE, OPENS, CONTINUES = range(3)
 """A tag's role in a span."""
 _LOWEST = np.float32(-1e30)
 _BAND = 3
 _TINY = 1e-18
-"""Less is zero, which keeps products out of denormals."""
+"""Smaller values become zero, so that products are not denormal."""
 
 
 class Beam(NamedTuple):
-    """The probabilities below which a state is slighted: given its past, and given everything."""
+    """Pruning thresholds: on a state's forward probability, and on its marginal."""
 
     forward: float
     backward: float
 
 
 EXACT = Beam(1e-18, 1e-10)
-"""Drops only what would make denormal numbers."""
+"""Prunes only the states that would produce denormal numbers."""
 
 
 class Chain(NamedTuple):
@@ -69,7 +70,7 @@ class Chain(NamedTuple):
     scores: Floats
     factors: Floats
     transposed_factors: Floats
-    """Without the band, which follows each matrix: row k has the factor from j - k to j."""
+    """Each matrix with its band zeroed, then the band: its row k has the factor from j - k to j."""
     opening: Floats
     """1 for a tag that may begin a sequence, else 0."""
     closing: Floats
@@ -92,7 +93,7 @@ class Paths(NamedTuple):
     starts: Ints
     ends: Ints
     tags: Ints
-    """Of the first token."""
+    """The tag of each span's first token."""
     probabilities: Floats
 
 
@@ -105,7 +106,7 @@ def token_count(sequences: Ints) -> int:
 
 
 def tokens_of(sequences: Ints) -> Ints:
-    """The token that each row of scores is for."""
+    """Return the token position of each row of scores."""
     return positions(sequences[:, 0], sequences[:, 1])
 
 
@@ -118,8 +119,8 @@ def runs(sequences: Ints, tokens: int) -> list[Ints]:
 
 
 def _workspace(sequences: Ints, width: int) -> tuple[Any, Any, Any, Any]:
-    """alpha, inflow and marginals, and per token the live states, followed by their count."""
-    longest = _longest(sequences)
+    """Allocate alpha, inflow, marginals, and per token its unpruned states and their count."""
+    longest = _max_length(sequences)
     rows = zeros((3, longest, width))
     return rows[0], rows[1], rows[2], np.empty((longest, width + 1), np.int32)
 
@@ -127,7 +128,7 @@ def _workspace(sequences: Ints, width: int) -> tuple[Any, Any, Any, Any]:
 def best_paths(
     scores: Floats, sequences: Ints, edges: Ints, chain: Chain, roles: Bytes, beam: Beam
 ) -> Paths:
-    """Viterbi, and each span's probability of being exactly that span. Overwrites the scores."""
+    """Decode by Viterbi, and give each span's marginal probability. Overwrites the scores."""
     spans = np.empty((3, len(scores)), np.int32)
     probabilities = np.empty(len(scores), np.float32)
     workspace = _workspace(sequences, scores.shape[1])
@@ -140,23 +141,23 @@ def best_paths(
 def expectations(
     scores: Floats, sequences: Ints, edges: Ints, chain: Chain, beam: Beam, flows: Floats
 ) -> float:
-    """Replace the scores by marginals, and return the sum of the log partition functions.
+    """Forward-backward: replace the scores by marginals, and return the summed log partitions.
 
-    Adds to `flows` what gives the expected transition counts when multiplied by `chain.factors`.
+    Also adds to `flows`. The expected transition counts are `flows * chain.factors`.
     """
     if beam == EXACT and len(chain.factors) == 1:
         lengths = sequences[:, 1] - sequences[:, 0]
-        if batched_forward_backward.fills_lanes(lengths):
+        if batched_forward_backward.is_worth_batching(lengths):
             factors, ends = chain.factors[0], (chain.opening, chain.closing)
             return batched_forward_backward.expectations(
                 scores, lengths, factors, *ends, beam, flows
             )
     workspace = _workspace(sequences, scores.shape[1])
-    return _expect(scores, sequences, edges, *chain[1:], *beam, *workspace, flows)
+    return _forward_backward(scores, sequences, edges, *chain[1:], *beam, *workspace, flows)
 
 
 @kernel
-def _longest(sequences: Ints) -> int:
+def _max_length(sequences: Ints) -> int:
     longest = 0
     for s in range(len(sequences)):
         longest = max(longest, sequences[s, 1] - sequences[s, 0])
@@ -164,7 +165,7 @@ def _longest(sequences: Ints) -> int:
 
 
 @helper
-def _keep_above(
+def _scale_and_prune(
     values: Floats, t: int, floor: float, least: float, scale: float, live: Ints
 ) -> None:
     """Scale row t, zero what is up to `least`, and list in `live[t]` what is above the floor."""
@@ -176,7 +177,7 @@ def _keep_above(
         excess = subtract(kept, spread(floor))
         bits = positive_bits(excess)
         while bits:
-            live[np.uint64(t), np.uint64(count)] = block + lowest_bit(bits)
+            live[np.uint64(t), np.uint64(count)] = block + trailing_zeros(bits)
             count += 1
             bits &= bits - 1
     live[np.uint64(t), width] = count
@@ -209,9 +210,9 @@ def _forward(
             else:
                 band, same = matrix + width * width + block, load(alpha, here - width + block)
                 flow = multiply(same, load(transposed, band))
-                flow = multiply_add(one_back(before, same), load(transposed, band + width), flow)
+                flow = multiply_add(shift_one(before, same), load(transposed, band + width), flow)
                 flow = multiply_add(
-                    two_back(before, same), load(transposed, band + 2 * width), flow
+                    shift_two(before, same), load(transposed, band + 2 * width), flow
                 )
                 before = same
                 for k in range(live[previous, width]):
@@ -223,14 +224,14 @@ def _forward(
             store(inflow, here + block, flow)
             reachable = where_positive(flow, load(scores, source + block), spread(_LOWEST))
             store(alpha, here + block, reachable)
-            tops = larger(tops, reachable)
-        top, masses = largest(tops), spread(0.0)
+            tops = maximum(tops, reachable)
+        top, masses = reduce_max(tops), spread(0.0)
         for block in range(here, here + width, LANES):
             mass = multiply(load(inflow, block), exp(subtract(load(alpha, block), spread(top))))
             store(alpha, block, mass)
             masses = add(masses, mass)
-        mass_sum = total(masses)
-        _keep_above(alpha, t, floor, _TINY, np.float32(1) / mass_sum, live)
+        mass_sum = reduce_sum(masses)
+        _scale_and_prune(alpha, t, floor, _TINY, np.float32(1) / mass_sum, live)
         log_partition += top
         scale *= mass_sum
         if not 1e-200 < scale < 1e200:
@@ -250,7 +251,7 @@ def _backward(
     marginals: Floats,
     live: Ints,
 ) -> None:
-    """Leaves marginal / inflow in `inflow` for the live states: what each passes back."""
+    """Compute the marginals, and leave marginal / inflow in `inflow` for the live states."""
     width = alpha.shape[1]
     for t in range(length - 1, -1, -1):
         following, masses = np.uint64(t + 1), spread(0.0)
@@ -265,7 +266,7 @@ def _backward(
             mass = multiply(returned, load(alpha, t * width + block))
             store(marginals, t * width + block, mass)
             masses = add(masses, mass)
-        _keep_above(marginals, t, floor, floor, np.float32(1) / total(masses), live)
+        _scale_and_prune(marginals, t, floor, floor, np.float32(1) / reduce_sum(masses), live)
         here = np.uint64(t)
         for k in range(live[here, width]):
             j = np.uint32(live[here, k])
@@ -273,7 +274,7 @@ def _backward(
 
 
 @kernel
-def _expect(
+def _forward_backward(
     scores: Floats,
     sequences: Ints,
     edges: Ints,
@@ -312,10 +313,10 @@ def _expect(
 
 
 @helper
-def _look_ahead(
+def _viterbi_backward(
     scores: Floats, row: int, start: int, length: int, edges: Ints, transitions: Floats, live: Ints
 ) -> None:
-    """Viterbi from the end: add to each score that of the best way on through live states."""
+    """Add to each score that of the best continuation through live states."""
     width = scores.shape[1]
     for t in range(length - 1, 0, -1):
         if live[t - 1, width] == 1:  # there is nothing to choose
@@ -328,7 +329,7 @@ def _look_ahead(
             for k in range(live[t, width]):
                 j = np.uint32(live[t, k])
                 step = load(transitions, matrix + j * width + block)
-                best = larger(best, add(step, spread(scores[here, j] - level)))
+                best = maximum(best, add(step, spread(scores[here, j] - level)))
             place = (row + t - 1) * width + block
             store(scores, place, add(load(scores, place), best))
 
@@ -361,9 +362,9 @@ def _decode(
             forward_floor, alpha, inflow, live,
         )  # fmt: skip
         _backward(start, length, edges, factors, backward_floor, alpha, inflow, marginals, live)
-        _look_ahead(scores, row, start, length, edges, transitions, live)
-        # `within` is the probability that the open span's tags all hold, up to token t - 1.
-        previous, is_open, within = 0, False, 0.0
+        _viterbi_backward(scores, row, start, length, edges, transitions, live)
+        # `span_probability` is that of all the open span's tags, up to token t - 1.
+        previous, is_open, span_probability = 0, False, 0.0
         for t in range(length):
             edge, tag, best, ending = edges[start + t], 0, _LOWEST, 0.0
             for k in range(live[t, width]):
@@ -375,16 +376,16 @@ def _decode(
                     ending += factors[edge, j, previous] * inflow[t, j]
             if is_open:
                 # From P(span so far) to P(span so far, and a tag at t), by P(previous | tag).
-                within *= alpha[t - 1, previous] / marginals[t - 1, previous]
+                span_probability *= alpha[t - 1, previous] / marginals[t - 1, previous]
                 if roles[tag] == CONTINUES:
-                    within *= factors[edge, tag, previous] * inflow[t, tag]
-                    spans[1, count - 1], probabilities[count - 1] = start + t + 1, within
+                    span_probability *= factors[edge, tag, previous] * inflow[t, tag]
+                    spans[1, count - 1], probabilities[count - 1] = start + t + 1, span_probability
                 else:
-                    probabilities[count - 1], is_open = within * ending, False
+                    probabilities[count - 1], is_open = span_probability * ending, False
             if roles[tag] == OPENS:
-                is_open, within = True, marginals[t, tag]
+                is_open, span_probability = True, marginals[t, tag]
                 spans[0, count], spans[1, count], spans[2, count] = start + t, start + t + 1, tag
-                probabilities[count] = within
+                probabilities[count] = span_probability
                 count += 1
             previous = tag
         row += length

@@ -9,35 +9,35 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from msgspec import Meta, Struct
 
-from onoma.crf.counts import observed
-from onoma.crf.iteration import Iteration, stalled
+from onoma.crf.counts import observed_counts
+from onoma.crf.iteration import Iteration, has_converged
 from onoma.crf.lattice import EXACT, runs
 from onoma.crf.monitor import Monitor
 from onoma.crf.objective import GradientOptions, Likelihood, Objective
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import kernel
-from onoma.runtime.simd import LANES, load, multiply_add, spread, store, total
+from onoma.runtime.simd import LANES, load, multiply_add, reduce_sum, spread, store
 
 Accumulate = Callable[[Floats, Floats], float]
-"""Gives the loss of some parameters, which cannot be negative, and adds to their gradient."""
+"""Takes parameters and a gradient. Adds to the gradient, and returns the non-negative loss."""
 
-_CELLS_A_RUN = 4_000_000
+_CELLS_PER_RUN = 4_000_000
 _SUFFICIENT_DECREASE = 1e-4
-_SLOPE_LEFT = 0.9
-_NOISY = 3e-5
-"""In single precision, gradients tell more about a change by this share than the loss does."""
+_WOLFE_CURVATURE = 0.9
+_LOSS_NOISE = 3e-5
+"""Below this relative change, a float32 loss is noise, so the change is taken from gradients."""
 _NEGLIGIBLE = 1e-10
 
 
-class Search(NamedTuple):
-    """The settings that seldom matter."""
+class SearchOptions(NamedTuple):
+    """The settings of the line search and the stopping rule that recipes do not expose."""
 
     memory: int = 6
     period: int = 10
-    flat: float = 0.0
+    gradient_tolerance: float = 0.0
     """Stop when the gradient's norm is at most this times max(1, the weights' norm)."""
-    trials: int = 20
-    strong: bool = False
+    max_trials: int = 20
+    strong_wolfe: bool = False
     """Whether a step must meet the strong Wolfe conditions, or only the weak ones."""
 
 
@@ -48,10 +48,10 @@ class _Point(NamedTuple):
     """Without the L1 term."""
 
 
-class _Pair(NamedTuple):
+class _Correction(NamedTuple):
     move: Floats
     change: Floats
-    """Of the gradient."""
+    """The change in the gradient over that move."""
     curvature: float
 
 
@@ -71,21 +71,21 @@ class Lbfgs(Struct, tag="lbfgs", tag_field="algorithm", forbid_unknown_fields=Tr
             return sum(objective.accumulate(parameters, gradient, run, options) for run in pieces)
 
         weights = np.zeros(objective.size, np.float32)
-        iterations = self.iterations(accumulate, preconditioner(objective), Search())
+        iterations = self.iterations(accumulate, preconditioner(objective), SearchOptions())
         for done, iteration in enumerate(iterations, 1):
             weights = iteration.parameters
             monitor.progress(done, self.max_iterations)
         return weights
 
     def iterations(
-        self, accumulate: Accumulate, diagonal: Floats, search: Search
+        self, accumulate: Accumulate, diagonal: Floats, search: SearchOptions
     ) -> Iterator[Iteration]:
         """Start from zero. `diagonal` is a guess at the inverse Hessian, up to a factor."""
         values = []
         for point in islice(self._descend(accumulate, diagonal, search), self.max_iterations):
             yield Iteration(point.value, point.weights)
             values.append(point.value)
-            if stalled(values, search.period, self.tolerance):
+            if has_converged(values, search.period, self.tolerance):
                 return
 
     def _evaluate(self, accumulate: Accumulate, weights: Floats) -> _Point:
@@ -96,13 +96,15 @@ class Lbfgs(Struct, tag="lbfgs", tag_field="algorithm", forbid_unknown_fields=Tr
         return _Point(weights, value, gradient)
 
     def _descend(
-        self, accumulate: Accumulate, diagonal: Floats, search: Search
+        self, accumulate: Accumulate, diagonal: Floats, search: SearchOptions
     ) -> Iterator[_Point]:
         point = self._evaluate(accumulate, np.zeros_like(diagonal))
-        history: deque[_Pair] = deque(maxlen=search.memory)
+        history: deque[_Correction] = deque(maxlen=search.memory)
         while True:
-            slope = self._steepest_slope(point)
-            if dot(slope, slope) <= search.flat**2 * max(1, dot(point.weights, point.weights)):
+            slope = self._pseudo_gradient(point)
+            if dot(slope, slope) <= search.gradient_tolerance**2 * max(
+                1, dot(point.weights, point.weights)
+            ):
                 return
             direction = _direction(slope, history, diagonal)
             if self.c1:  # a weight may leave zero only downhill
@@ -115,11 +117,11 @@ class Lbfgs(Struct, tag="lbfgs", tag_field="algorithm", forbid_unknown_fields=Tr
                 continue
             move, change = reached.weights - point.weights, reached.gradient - point.gradient
             if (curvature := dot(move, change)) > 0:
-                history.append(_Pair(move, change, curvature))
+                history.append(_Correction(move, change, curvature))
             point = reached
             yield point
 
-    def _steepest_slope(self, point: _Point) -> Floats:
+    def _pseudo_gradient(self, point: _Point) -> Floats:
         """The gradient with the L1 term; at zero, the one-sided derivative that descends."""
         if not self.c1:
             return point.gradient
@@ -133,14 +135,16 @@ class Lbfgs(Struct, tag="lbfgs", tag_field="algorithm", forbid_unknown_fields=Tr
         start: _Point,
         slope: Floats,
         direction: Floats,
-        search: Search,
+        search: SearchOptions,
     ) -> _Point | None:
-        """A point that is lower enough, and, without L1, where the slope has eased enough."""
+        """Find a step with sufficient decrease that, without L1, also meets the curvature
+        condition.
+        """
         descent, found = dot(slope, direction), None
-        # A step that promises to save more than the whole loss goes too far.
+        # The loss is non-negative, so a step whose predicted decrease exceeds it is too long.
         step = start.value / -descent if -descent > start.value else 1.0
         too_short, too_long = 0.0, np.inf
-        for _ in range(search.trials):
+        for _ in range(search.max_trials):
             if not -descent * step > _NEGLIGIBLE * start.value:
                 break
             weights = start.weights + direction * np.float32(step)
@@ -148,7 +152,7 @@ class Lbfgs(Struct, tag="lbfgs", tag_field="algorithm", forbid_unknown_fields=Tr
                 weights *= weights * start.weights >= 0
             _, value, gradient = self._evaluate(accumulate, weights)
             expected = dot(slope, move := weights - start.weights)
-            if abs(value - start.value) < _NOISY * start.value:  # the trapezoid rule
+            if abs(value - start.value) < _LOSS_NOISE * start.value:  # the trapezoid rule
                 value = start.value + expected + dot(gradient - start.gradient, move) / 2
             # A value that is negative or NaN comes from weights beyond the lattice's range.
             if not 0 <= value < start.value + _SUFFICIENT_DECREASE * min(expected, 0):
@@ -158,10 +162,10 @@ class Lbfgs(Struct, tag="lbfgs", tag_field="algorithm", forbid_unknown_fields=Tr
                     continue
             else:
                 found = _Point(weights, value, gradient)
-                left = 0 if self.c1 else dot(gradient, direction) / descent
-                if left > _SLOPE_LEFT:
+                slope_ratio = 0 if self.c1 else dot(gradient, direction) / descent
+                if slope_ratio > _WOLFE_CURVATURE:
                     too_short = step
-                elif search.strong and left < -_SLOPE_LEFT:
+                elif search.strong_wolfe and slope_ratio < -_WOLFE_CURVATURE:
                     too_long = step
                 else:
                     break
@@ -170,30 +174,36 @@ class Lbfgs(Struct, tag="lbfgs", tag_field="algorithm", forbid_unknown_fields=Tr
 
 
 def runs_by_length(likelihood: Likelihood) -> list[Ints]:
-    """The lattice takes neighbouring sequences abreast, and waits for the longest."""
+    """Cut the sequences into runs, sorted by length.
+
+    Batched forward-backward takes as long for each group of neighbours as for its longest.
+    """
     ordered = likelihood.examples.sequences[likelihood.lengths.argsort(kind="stable")]
-    return runs(ordered, _CELLS_A_RUN // likelihood.width)
+    return runs(ordered, _CELLS_PER_RUN // likelihood.width)
 
 
 def preconditioner(objective: Objective) -> Floats:
-    """The loss curves more sharply along a weight, the more the weight is used.
+    """Estimate the diagonal of the inverse Hessian: more frequent features have more curvature.
 
-    Not in proportion: a frequent feature's tags soon become certain, and then add no curvature.
+    Curvature grows as the square root of the count, and not in proportion, because a frequent
+    feature's tags soon become certain and then add none.
     """
-    return (observed(objective, objective.features.values**2) + np.float32(1)) ** np.float32(-0.5)
+    return (observed_counts(objective, objective.features.values**2) + np.float32(1)) ** np.float32(
+        -0.5
+    )
 
 
 def _parabola_minimum(slope: float, rise: float) -> float:
-    """Of the parabola with this slope at 0 and this rise at 1, kept between 0.1 and 0.5."""
+    """Minimise the parabola with this slope at 0 and this rise at 1, within 0.1 to 0.5."""
     return min(max(slope / (2 * (slope - rise)), 0.1), 0.5) if rise > slope else 0.1
 
 
-def _direction(slope: Floats, history: deque[_Pair], diagonal: Floats) -> Floats:
-    """The two-loop recursion. With no history, a step of length 1."""
-    direction, shares = -slope, []
+def _direction(slope: Floats, history: deque[_Correction], diagonal: Floats) -> Floats:
+    """The two-loop recursion of L-BFGS. With no history, the direction has length 1."""
+    direction, coefficients = -slope, []
     for move, change, curvature in reversed(history):
-        shares.append(dot(move, direction) / curvature)
-        _add_multiple(direction, -shares[-1], change)
+        coefficients.append(dot(move, direction) / curvature)
+        _add_multiple(direction, -coefficients[-1], change)
     direction *= diagonal
     if history:
         _, change, scale = history[-1]
@@ -202,19 +212,22 @@ def _direction(slope: Floats, history: deque[_Pair], diagonal: Floats) -> Floats
         scale, norm = 1.0, dot(direction, direction) ** 0.5
     direction *= np.float32(scale / norm if norm else 0)
     for move, change, curvature in history:
-        _add_multiple(direction, shares.pop() - dot(change, direction) / curvature, move)
+        _add_multiple(direction, coefficients.pop() - dot(change, direction) / curvature, move)
     return direction
 
 
 @kernel
 def dot(a: Floats, b: Floats) -> float:
-    """Of whole vectors. Unlike BLAS, adds in the same order on any number of cores."""
+    """The dot product, summed in the same order on any number of cores, unlike BLAS's.
+
+    The length must be a multiple of LANES.
+    """
     result = 0.0
     for start in range(0, len(a), 32 * LANES):
         partial = spread(0.0)
         for place in range(start, min(start + 32 * LANES, len(a)), LANES):
             partial = multiply_add(load(a, place), load(b, place), partial)
-        result += total(partial)
+        result += reduce_sum(partial)
     return result
 
 

@@ -1,4 +1,4 @@
-"""How an optimiser reports on its way, and is told when more would not help."""
+"""An optimiser's callbacks, for progress and for early stopping."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,6 +8,6 @@ from onoma.runtime.arrays import Floats
 
 class Monitor(NamedTuple):
     progress: Callable[[float, float], None] = lambda done, total: None
-    """Told how many passes over the corpus are done, and of how many at most."""
+    """Called with the number of passes over the corpus so far, and the most that there may be."""
     quality: Callable[[Floats], float] | None = None
     """Scores parameters on held-out data; higher is better."""

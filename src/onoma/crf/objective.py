@@ -18,7 +18,7 @@ from onoma.runtime.threads import Team
 SHARDS = 4
 """Sums over sequences are made in this many fixed parts, whatever the number of threads."""
 _CELLS_A_THREAD = 8_000
-"""A thread is not worth waking for fewer tokens times tags."""
+"""Below this many tokens times tags, waking another thread costs more than it saves."""
 
 
 class Topology(NamedTuple):
@@ -41,7 +41,7 @@ class Topology(NamedTuple):
         )
 
     def chain(self, transitions: Floats) -> Chain:
-        """From (count, width, width) weights: the first are shared, the others added to them."""
+        """Build a Chain from (count, width, width) weights. Matrix 0 is added to all the others."""
         scores = np.where(self.follows, transitions, np.float32(ILLEGAL))
         scores[1:] += scores[0]
         return Chain.of(scores, self.opening, self.closing)
@@ -64,21 +64,21 @@ class Examples(NamedTuple):
     edges: Ints
     """Which transition matrix leads to the token; 0 for the shared one alone."""
     edge_count: int
-    doubts: PartialLabels | None = None
+    partial_labels: PartialLabels | None = None
 
 
 class GradientOptions(NamedTuple):
-    """What may be left out of a gradient, and what is added to the likelihood."""
+    """The approximations that a gradient may make, and the margin added to the likelihood."""
 
     beam: Beam
     negligible: float = 0.0
-    """A token whose marginals are all this close to the truth adds nothing."""
+    """A token whose marginals are all this close to its gold tag adds nothing to the gradient."""
     miss_cost: float = 0.0
     """Added to the score of lying outside any span, where that is wrong (softmax-margin)."""
 
 
 class Likelihood:
-    """The lattice's half of the objective: from tag scores to the loss and its derivatives."""
+    """The part of the objective that maps tag scores to the loss and its derivatives."""
 
     def __init__(self, topology: Topology, examples: Examples, team: Team) -> None:
         self.topology, self.examples, self.team = topology, examples, team
@@ -98,35 +98,35 @@ class Likelihood:
         transition_gradient: Floats,
         options: GradientOptions,
     ) -> tuple[float, Floats, Bytes]:
-        """The loss, its derivative by each tag score, and which rows of that are not zero.
+        """Return the loss, its derivative by each tag score, and flags for the non-zero rows.
 
-        `add_scores` is given some of the sequences, their rows of scores, and where those lie.
+        `add_scores` is called with a shard's sequences, its rows of scores, and their slice.
         """
         count = lattice.token_count(sequences)
-        errors, matters = zeros((count, self.width)), np.empty(count, np.uint8)
+        errors, nonzero_rows = zeros((count, self.width)), np.empty(count, np.uint8)
         step = Step(self, sequences, transitions, options)
 
         def work(shard: Shard) -> None:
             add_scores(shard.sequences, errors[shard.rows], shard.rows)
-            step.differentiate(shard, errors[shard.rows], matters[shard.rows])
+            step.differentiate(shard, errors[shard.rows], nonzero_rows[shard.rows])
 
-        return step.run(work, self.parts(count), transition_gradient), errors, matters
+        return step.run(work, self.parts(count), transition_gradient), errors, nonzero_rows
 
 
 class Shard(NamedTuple):
     number: int
     sequences: Ints
     rows: slice
-    """Its tokens' place among those of all the shards."""
+    """The rows of its tokens, among those of all the shards."""
 
 
 class Step:
-    """The likelihood of some sequences, summed in fixed shards."""
+    """One evaluation of the likelihood and its gradient on some sequences, summed in shards."""
 
     def __init__(
         self, likelihood: Likelihood, sequences: Ints, transitions: Floats, options: GradientOptions
     ) -> None:
-        self._likelihood, self._effort = likelihood, options
+        self._likelihood, self._options = likelihood, options
         rows = bounds_of(sequences[:, 1] - sequences[:, 0])
         cuts = rows.searchsorted(np.arange(SHARDS + 1) * int(rows[-1]) // SHARDS).tolist()
         self._shards = [
@@ -134,35 +134,40 @@ class Step:
             for number, (first, last) in enumerate(pairwise(cuts))
         ]
         self._chain = likelihood.topology.chain(transitions)
-        self._flows, self._seen = zeros((2, SHARDS, *likelihood.transition_shape))
+        self._flows, self._gold_counts = zeros((2, SHARDS, *likelihood.transition_shape))
         self._losses = [0.0] * SHARDS
 
     def run(self, work: Callable[[Shard], None], threads: int, gradient: Floats) -> float:
-        """`work` is to `differentiate` a shard. Adds the transitions' gradient; gives the loss."""
+        """Call `work` on each shard, add the transitions' gradient, and return the loss.
+
+        `work` must call `differentiate` on its shard.
+        """
         parts = min(threads, SHARDS)
         self._likelihood.team.run(lambda part: list(map(work, self._shards[part::parts])), parts)
-        by_edge = self._flows.sum(axis=0) * self._chain.factors - self._seen.sum(axis=0)
+        by_edge = self._flows.sum(axis=0) * self._chain.factors - self._gold_counts.sum(axis=0)
         gradient[1:] += by_edge[1:]
         gradient[0] += by_edge.sum(axis=0)
         return sum(self._losses)
 
-    def differentiate(self, shard: Shard, scores: Floats, matters: Bytes) -> None:
+    def differentiate(self, shard: Shard, scores: Floats, nonzero_rows: Bytes) -> None:
         """Replace the scores by the loss's derivatives, and flag the rows that are not zero."""
         number, sequences, _ = shard
-        _, gold, edges, _, doubts = self._likelihood.examples
-        chain, options, flows = self._chain, self._effort, self._flows[number]
-        if doubts:  # the truth is every path that the labels allow
+        _, gold, edges, _, partial_labels = self._likelihood.examples
+        chain, options, flows = self._chain, self._options, self._flows[number]
+        if partial_labels:  # the gold score sums over every path that the labels allow
             truth = scores.copy()
-            _rule_out(truth, sequences, gold, *doubts)
+            _mask_disallowed(truth, sequences, gold, *partial_labels)
             truth_score = lattice.expectations(truth, sequences, edges, chain, options.beam, flows)
             flows *= -1
         else:
-            truth, seen = zeros(scores.shape), self._seen[number]
-            truth_score = _one_path(scores, sequences, gold, edges, chain.scores, truth, seen)
+            truth, gold_counts = zeros(scores.shape), self._gold_counts[number]
+            truth_score = _score_gold_path(
+                scores, sequences, gold, edges, chain.scores, truth, gold_counts
+            )
         if options.miss_cost and self._likelihood.topology.roles[0] == lattice.OUTSIDE:
-            _charge_misses(scores, sequences, gold, options.miss_cost)
+            _add_miss_cost(scores, sequences, gold, options.miss_cost)
         partition = lattice.expectations(scores, sequences, edges, chain, options.beam, flows)
-        _subtract(scores, truth, options.negligible, matters)
+        _subtract_gold(scores, truth, options.negligible, nonzero_rows)
         self._losses[number] = partition - truth_score
 
 
@@ -176,7 +181,10 @@ class Objective:
         features: Features,
         origin: tuple[Floats, Floats] | None = None,
     ) -> None:
-        """Parameters are added to the weights and transitions of `origin`, so priors pull there."""
+        """Parameters are offsets from the weights and transitions of `origin`, if it is given.
+
+        A prior then pulls the model towards `origin`, as fine-tuning needs.
+        """
         self.likelihood, self.support, self.features = likelihood, support, features
         self.origin = origin
         self.first_transition = support.size
@@ -190,7 +198,7 @@ class Objective:
         return vector[: self.first_transition], transitions
 
     def model(self, parameters: Floats) -> tuple[Floats, Floats]:
-        """The weights and the transitions that the parameters stand for."""
+        """Return the weights and the transitions that the parameters stand for."""
         weights, transitions = self.split(parameters)
         if self.origin:
             return weights + self.origin[0], transitions + self.origin[1]
@@ -203,28 +211,29 @@ class Objective:
         sequences: Ints,
         options: GradientOptions,
         dropout: Dropout = Dropout(),  # noqa: B008
-        then: Callable[[range], None] | None = None,
+        on_complete: Callable[[range], None] | None = None,
     ) -> float:
         """Add the sequences' gradient and return their loss.
 
-        Each thread calls `then` with its share of the features, once their gradient is complete.
+        Each thread calls `on_complete` with its share of the features, once their gradient is
+        summed.
         """
         weights, transitions = self.split(parameters)
         if self.origin:
             transitions = transitions + self.origin[1]
         shards: dict[int, tuple[Uses, slice]] = {}
 
-        def add_scores(own: Ints, scores: Floats, rows: slice) -> None:
-            if len(own):
+        def add_scores(shard_sequences: Ints, scores: Floats, rows: slice) -> None:
+            if len(shard_sequences):
                 shards[rows.start] = (
-                    (uses := self.features.uses(own, self.support.reach, dropout)),
+                    (uses := self.features.uses(shard_sequences, self.support.reach, dropout)),
                     rows,
                 )
                 self.support.add_scores(weights, uses, scores)
                 if self.origin:
                     self.support.add_scores(self.origin[0], uses, scores)
 
-        loss, errors, matters = self.likelihood.evaluate(
+        loss, errors, nonzero_rows = self.likelihood.evaluate(
             sequences, add_scores, transitions, self.split(gradient)[1], options
         )
         parts, blocks = self.likelihood.parts(len(errors)), len(self.touched) // LANES
@@ -233,26 +242,26 @@ class Objective:
             share = range(blocks * part // parts * LANES, blocks * (part + 1) // parts * LANES)
             for _, (uses, rows) in sorted(shards.items()):
                 self.support.add_gradient(
-                    gradient, uses, errors[rows], matters[rows], share, self.touched
+                    gradient, uses, errors[rows], nonzero_rows[rows], share, self.touched
                 )
-            if then:
-                then(share)
+            if on_complete:
+                on_complete(share)
 
         self.likelihood.team.run(collect, parts)
         return loss
 
 
 @kernel
-def _one_path(
+def _score_gold_path(
     scores: Floats,
     sequences: Ints,
     gold: Ints,
     edges: Ints,
     transitions: Floats,
     marginals: Floats,
-    seen: Floats,
+    gold_counts: Floats,
 ) -> float:
-    """The gold path's score. Also marks its tags and counts its transitions."""
+    """Return the gold path's score. Also mark its tags and count its transitions."""
     row, score = 0, 0.0
     for s in range(len(sequences)):
         for token in range(sequences[s, 0], sequences[s, 1]):
@@ -261,13 +270,16 @@ def _one_path(
             marginals[row, tag] = 1
             if token > sequences[s, 0]:
                 score += transitions[edges[token], tag, gold[token - 1]]
-                seen[edges[token], tag, gold[token - 1]] += 1
+                gold_counts[edges[token], tag, gold[token - 1]] += 1
             row += 1
     return score
 
 
 @kernel
-def _rule_out(scores: Floats, sequences: Ints, gold: Ints, sets: Ints, penalties: Floats) -> None:
+def _mask_disallowed(
+    scores: Floats, sequences: Ints, gold: Ints, sets: Ints, penalties: Floats
+) -> None:
+    """Penalise the tags that the partial labels do not allow."""
     row = 0
     for s in range(len(sequences)):
         for token in range(sequences[s, 0], sequences[s, 1]):
@@ -280,7 +292,7 @@ def _rule_out(scores: Floats, sequences: Ints, gold: Ints, sets: Ints, penalties
 
 
 @kernel
-def _charge_misses(scores: Floats, sequences: Ints, gold: Ints, cost: float) -> None:
+def _add_miss_cost(scores: Floats, sequences: Ints, gold: Ints, cost: float) -> None:
     row = 0
     for s in range(len(sequences)):
         for token in range(sequences[s, 0], sequences[s, 1]):
@@ -289,14 +301,17 @@ def _charge_misses(scores: Floats, sequences: Ints, gold: Ints, cost: float) -> 
 
 
 @kernel
-def _subtract(marginals: Floats, truth: Floats, negligible: float, matters: Bytes) -> None:
+def _subtract_gold(
+    marginals: Floats, truth: Floats, negligible: float, nonzero_rows: Bytes
+) -> None:
+    """Subtract the gold marginals, zero the negligible rows, and flag the other rows."""
     width = marginals.shape[1]
     for row in range(len(marginals)):
-        lacking = 0 if negligible else 1
+        significant = 0 if negligible else 1
         for place in range(row * width, (row + 1) * width, LANES):
             error = subtract(load(marginals, place), load(truth, place))
             store(marginals, place, error)
-            lacking |= positive_bits(subtract(spread(-negligible), error))
-        matters[row] = lacking != 0
-        for place in range(row * width, (row + (lacking == 0)) * width, LANES):
+            significant |= positive_bits(subtract(spread(-negligible), error))
+        nonzero_rows[row] = significant != 0
+        for place in range(row * width, (row + (significant == 0)) * width, LANES):
             store(marginals, place, spread(0.0))

@@ -1,4 +1,4 @@
-"""The online trainer: AdaGrad on small batches, with a prior, annealing and weight averaging."""
+"""The online trainer: mini-batch AdaGrad, with a prior, annealing and weight averaging."""
 
 from typing import Annotated, Literal
 
@@ -9,16 +9,15 @@ from onoma.crf.features import Dropout
 from onoma.crf.lattice import Beam, runs
 from onoma.crf.monitor import Monitor
 from onoma.crf.objective import GradientOptions, Objective
-from onoma.crf.weights import LISTED
+from onoma.crf.weights import SPARSE
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.simd import (
     LANES,
     add,
     divide,
-    larger,
     load,
-    lowest_bit,
+    maximum,
     multiply,
     multiply_add,
     prefetch,
@@ -26,16 +25,18 @@ from onoma.runtime.simd import (
     square_root,
     store,
     subtract,
+    trailing_zeros,
     zeros,
 )
 
 BEAM = Beam(1e-4, 1e-4)
 NEGLIGIBLE = 0.01
-_FEWEST_STEPS = 100
-"""An epoch's steps, which sets the batch size on a small corpus."""
-_LARGEST_BATCH = 2000
-_FIRST_SQUARE = 0.1
-_SETTLEMENTS = 4
+_MIN_STEPS = 100
+"""The fewest steps in an epoch, which limits the batch size on a small corpus."""
+_MAX_BATCH_TOKENS = 2000
+_INITIAL_ACCUMULATOR = 0.1
+_PRIOR_STEPS = 4
+"""How often in an epoch the prior is applied and the average updated."""
 
 
 class Online(Struct, tag="online", tag_field="algorithm", forbid_unknown_fields=True):
@@ -51,7 +52,7 @@ class Online(Struct, tag="online", tag_field="algorithm", forbid_unknown_fields=
     min_epochs: Annotated[int, Meta(ge=1)] = 3
     max_epochs: Annotated[int, Meta(ge=1)] = 10
     patience: Annotated[int, Meta(ge=1)] = 3
-    """With dev data, stop after this many epochs that are not the best, and keep the best."""
+    """Early stopping: with dev data, stop after this many epochs without a gain. Keep the best."""
     tolerance: Annotated[float, Meta(ge=0)] = 0.0
     """Stop when an epoch changes the loss by less than this share of it."""
     seed: Annotated[int, Meta(ge=0)] = 0
@@ -83,10 +84,10 @@ class _State:
     def __init__(self, objective: Objective, settings: Online) -> None:
         self.objective, self.settings = objective, settings
         self.weights, self.gradient, self.average, self.squares = zeros((4, objective.size))
-        self.squares += _FIRST_SQUARE
+        self.squares += _INITIAL_ACCUMULATOR
         self.random = np.random.RandomState(settings.seed)
-        self.settlements = 0
-        self._listed = np.empty((len(objective.touched), 3), np.int32)
+        self.prior_steps = 0
+        self._touched_rows = np.empty((len(objective.touched), 3), np.int32)
 
     def run_epoch(self, epoch: int, monitor: Monitor) -> float:
         objective, settings = self.objective, self.settings
@@ -96,26 +97,26 @@ class _State:
         options = GradientOptions(BEAM, NEGLIGIBLE, settings.miss_cost)
         dropout = Dropout(settings.dropout, int(self.random.randint(1 << 30)))
         shuffled = sequences[self.random.permutation(len(sequences))]
-        batches = runs(shuffled, max(1, min(_LARGEST_BATCH, int(lengths.sum()) // _FEWEST_STEPS)))
+        batches = runs(shuffled, max(1, min(_MAX_BATCH_TOKENS, int(lengths.sum()) // _MIN_STEPS)))
         transitions = np.array([[objective.first_transition, objective.size, 0]], np.int32)
 
         def step(share: range) -> None:
             marks = objective.touched[share.start : share.stop].view(np.uint64)
-            rows = self._listed[share.start : share.stop]
+            rows = self._touched_rows[share.start : share.stop]
             count = _take_touched(marks, objective.support.rows[share.start :], rows)
-            _step(*vectors, rows[:count], rate)
+            _adagrad_step(*vectors, rows[:count], rate)
 
-        loss, settled = 0.0, 0
+        loss, regularised_batches = 0.0, 0
         for done, batch in enumerate(batches, 1):
             loss += objective.accumulate(self.weights, self.gradient, batch, options, dropout, step)
-            _step(*vectors, transitions, rate)
-            if done * _SETTLEMENTS // len(batches) > (done - 1) * _SETTLEMENTS // len(batches):
-                self._settle(rate, (done - settled) / len(batches))
-                settled = done
+            _adagrad_step(*vectors, transitions, rate)
+            if done * _PRIOR_STEPS // len(batches) > (done - 1) * _PRIOR_STEPS // len(batches):
+                self._apply_prior_and_average(rate, (done - regularised_batches) / len(batches))
+                regularised_batches = done
             monitor.progress(epoch - 1 + done / len(batches), settings.max_epochs)
         return loss
 
-    def _settle(self, rate: float, share: float) -> None:
+    def _apply_prior_and_average(self, rate: float, share: float) -> None:
         """Apply the prior for a share of an epoch, and move the average towards the weights.
 
         Both touch every weight, so they are done a few times an epoch and not at each step.
@@ -123,22 +124,24 @@ class _State:
         prior, variance = self.settings.prior, self.settings.variance
         decay = rate * share / variance if prior == "gaussian" else 0.0
         shrinkage = rate * share * (2 / variance) ** 0.5 if prior == "laplace" else 0.0
-        self.settlements += 1
+        self.prior_steps += 1
         # The n-th state counts n times, so that the early ones fade.
-        pull = 2 / (self.settlements + 1)
-        _settle(self.weights, self.squares, self.average, decay, shrinkage, pull)
+        average_rate = 2 / (self.prior_steps + 1)
+        _apply_prior_and_average(
+            self.weights, self.squares, self.average, decay, shrinkage, average_rate
+        )
 
 
 @kernel
 def _take_touched(marks: np.ndarray, rows: Ints, taken: Ints) -> int:
-    """Copy the rows of the marked features, and clear their marks, which are read eight at once."""
+    """Copy the rows of the marked features and clear the marks, reading eight marks at once."""
     count = 0
     for block in range(len(marks)):
         bits = np.int64(marks[block])
         if bits:
             marks[block] = 0
         while bits:
-            feature = 8 * block + (lowest_bit(bits) >> 3)
+            feature = 8 * block + (trailing_zeros(bits) >> 3)
             for column in range(3):
                 taken[count, column] = rows[feature, column]
             count += 1
@@ -147,7 +150,7 @@ def _take_touched(marks: np.ndarray, rows: Ints, taken: Ints) -> int:
 
 
 @helper
-def _step_lanes(
+def _adagrad_lanes(
     weights: Floats, gradient: Floats, squares: Floats, place: int, rate: float
 ) -> None:
     slope = load(gradient, place)
@@ -159,18 +162,20 @@ def _step_lanes(
 
 
 @kernel
-def _step(weights: Floats, gradient: Floats, squares: Floats, rows: Ints, rate: float) -> None:
+def _adagrad_step(
+    weights: Floats, gradient: Floats, squares: Floats, rows: Ints, rate: float
+) -> None:
     """w -= rate g / sqrt(sum of all g^2 so far), for these features; clears their gradient."""
     for feature in range(len(rows)):
-        soon = rows[min(feature + 8, len(rows) - 1), 0]
-        for place in range(soon, soon + 48, 16):
+        upcoming = rows[min(feature + 8, len(rows) - 1), 0]
+        for place in range(upcoming, upcoming + 48, 16):
             prefetch(weights, place)
             prefetch(gradient, place)
             prefetch(squares, place)
         begin, stop = np.uint32(rows[feature, 0]), np.uint32(rows[feature, 1])
-        if rows[feature, 2] != LISTED:
+        if rows[feature, 2] != SPARSE:
             for place in range(begin, stop, LANES):
-                _step_lanes(weights, gradient, squares, place, rate)
+                _adagrad_lanes(weights, gradient, squares, place, rate)
             continue
         for entry in range(begin, stop):
             slope, gradient[entry] = gradient[entry], 0
@@ -179,17 +184,22 @@ def _step(weights: Floats, gradient: Floats, squares: Floats, rows: Ints, rate: 
 
 
 @kernel
-def _settle(
-    weights: Floats, squares: Floats, average: Floats, decay: float, shrinkage: float, pull: float
+def _apply_prior_and_average(
+    weights: Floats,
+    squares: Floats,
+    average: Floats,
+    decay: float,
+    shrinkage: float,
+    average_rate: float,
 ) -> None:
     """A proximal step on the prior, at each weight's own rate."""
     zero, one = spread(0.0), spread(1.0)
     for place in range(0, len(weights), LANES):
         rate, weight = divide(one, square_root(load(squares, place))), load(weights, place)
         cut = multiply(rate, spread(shrinkage))
-        above, below = larger(subtract(weight, cut), zero), subtract(zero, add(weight, cut))
-        weight = subtract(above, larger(below, zero))
+        above, below = maximum(subtract(weight, cut), zero), subtract(zero, add(weight, cut))
+        weight = subtract(above, maximum(below, zero))
         weight = divide(weight, multiply_add(rate, spread(decay), one))
         store(weights, place, weight)
         mean = load(average, place)
-        store(average, place, multiply_add(subtract(weight, mean), spread(pull), mean))
+        store(average, place, multiply_add(subtract(weight, mean), spread(average_rate), mean))

@@ -1,23 +1,23 @@
-"""Choosing which weights exist, before training and after it."""
+"""Choosing which weights exist: by the corpus before training, and by pruning after it."""
 
 import numpy as np
 
 from onoma.crf.features import Features
 from onoma.crf.lattice import runs, tokens_of
-from onoma.crf.weights import LISTED, SparsityPattern
+from onoma.crf.weights import SPARSE, SparsityPattern
 from onoma.runtime.arrays import Bytes, Floats, Ints, Slots
 from onoma.runtime.kernel import kernel
-from onoma.runtime.simd import LANES, lowest_bit, padded
+from onoma.runtime.simd import LANES, padded, trailing_zeros
 
-_TOKENS_A_RUN = 10_000
+_TOKENS_PER_RUN = 10_000
 _BITS_SET = np.bitwise_count(np.arange(256))
 
 
 class Plan:
-    """The weights that a corpus calls for, counted before any is allocated.
+    """The weights that a corpus needs, counted before any is allocated.
 
-    A feature gets a weight for each tag that it was seen with at each distance. If that is at
-    least one slot in `sparsity`, it gets all its slots, since vectors add them in less time.
+    A feature gets a weight for each tag that it was seen with at each distance. If that fills at
+    least one slot in `sparsity`, the feature is stored densely, which SIMD adds in less time.
     """
 
     def __init__(
@@ -29,24 +29,24 @@ class Plan:
         width: int,
         sparsity: float = LANES,
     ) -> None:
-        """`distances` is (features, 2): from where to where, inclusive, each affects tokens."""
+        """`distances` is (features, 2): the first and the last offset that a feature affects."""
         self._width = width
         self._reach = reach = int(abs(distances).max(initial=0))
         ranges = (distances + np.array([reach, reach + 1], np.int32)) * np.int32(width)
         self._seen = np.zeros((len(distances), (2 * reach + 1) * width // 8), np.uint8)
-        for run in runs(sequences, _TOKENS_A_RUN):
+        for run in runs(sequences, _TOKENS_PER_RUN):
             windows, numbers, _ = features.uses(run, reach)
-            _mark(windows, numbers, gold[tokens_of(run)], width, reach, self._seen)
+            _mark_seen(windows, numbers, gold[tokens_of(run)], width, reach, self._seen)
         self.sizes = np.empty(len(distances), np.int32)
         """Weights per feature."""
-        _count(self._seen, ranges, self.sizes)
+        _count_seen(self._seen, ranges, self.sizes)
         slots = ranges[:, 1] - ranges[:, 0]
-        whole = (self.sizes * sparsity >= slots) & (self.sizes > 1)
-        self.sizes[whole] = slots[whole]
-        self._firsts = np.where(whole, ranges[:, 0], LISTED).astype(np.int16)
+        dense = (self.sizes * sparsity >= slots) & (self.sizes > 1)
+        self.sizes[dense] = slots[dense]
+        self._firsts = np.where(dense, ranges[:, 0], SPARSE).astype(np.int16)
 
     def support(self) -> SparsityPattern:
-        slots = np.empty(self.sizes[self._firsts == LISTED].sum(), np.uint16)
+        slots = np.empty(self.sizes[self._firsts == SPARSE].sum(), np.uint16)
         _list_slots(self._seen, self._firsts, slots)
         return SparsityPattern(
             self._width, self._reach, self.sizes.astype(np.uint16), self._firsts, slots
@@ -56,28 +56,30 @@ class Plan:
 def pruned(
     support: SparsityPattern, weights: Floats, smallest: float
 ) -> tuple[Ints, SparsityPattern, Floats]:
-    """Drop weights up to `smallest` in size: the features that have any left, and their weights.
+    """Drop the weights no larger than `smallest`. Return the kept features, pattern and weights.
 
-    A whole feature stays whole, with zeros, unless few of its weights are left.
+    A dense feature stays dense, with zeros, unless few of its weights are left.
     """
     sizes, firsts = np.empty_like(support.sizes), np.empty_like(support.firsts)
-    slots, listed, whole = (
+    slots, sparse, dense = (
         np.empty(len(weights), np.uint16),
         *np.empty((2, len(weights)), np.float32),
     )
     counts = _prune(
-        support.rows, support.slots, weights, smallest, sizes, firsts, slots, listed, whole
+        support.rows, support.slots, weights, smallest, sizes, firsts, slots, sparse, dense
     )
-    listed[counts[0] : padded(counts[0])] = 0
+    sparse[counts[0] : padded(counts[0])] = 0
     kept = np.flatnonzero(sizes).astype(np.int32)
     smaller = SparsityPattern(
         support.width, support.reach, sizes[kept], firsts[kept], slots[: counts[0]].copy()
     )
-    return kept, smaller, np.concatenate([listed[: padded(counts[0])], whole[: counts[1]]])
+    return kept, smaller, np.concatenate([sparse[: padded(counts[0])], dense[: counts[1]]])
 
 
 @kernel
-def _mark(windows: Ints, numbers: Ints, gold: Ints, width: int, reach: int, seen: Bytes) -> None:
+def _mark_seen(
+    windows: Ints, numbers: Ints, gold: Ints, width: int, reach: int, seen: Bytes
+) -> None:
     for token in range(len(windows)):
         first_use = np.uint32(windows[token - 1, 3] if token else 0)
         for row in range(windows[token, 1], windows[token, 2]):
@@ -87,8 +89,8 @@ def _mark(windows: Ints, numbers: Ints, gold: Ints, width: int, reach: int, seen
 
 
 @kernel
-def _count(seen: Bytes, ranges: Ints, sizes: Ints) -> None:
-    """Also clears what was seen outside each feature's range of slots."""
+def _count_seen(seen: Bytes, ranges: Ints, sizes: Ints) -> None:
+    """Count each feature's seen slots, after clearing those outside its range."""
     for feature in range(len(seen)):
         size = 0
         for byte in range(seen.shape[1]):
@@ -102,10 +104,10 @@ def _count(seen: Bytes, ranges: Ints, sizes: Ints) -> None:
 def _list_slots(seen: Bytes, firsts: np.ndarray, slots: Slots) -> None:
     entry = 0
     for feature in range(len(seen)):
-        for byte in range(seen.shape[1] if firsts[feature] == LISTED else 0):
+        for byte in range(seen.shape[1] if firsts[feature] == SPARSE else 0):
             bits = np.int64(seen[feature, byte])
             while bits:
-                slots[entry] = byte * 8 + lowest_bit(bits)
+                slots[entry] = byte * 8 + trailing_zeros(bits)
                 entry += 1
                 bits &= bits - 1
 
@@ -119,32 +121,32 @@ def _prune(
     sizes: Slots,
     firsts: np.ndarray,
     slots: Slots,
-    listed: Floats,
-    whole: Floats,
+    sparse: Floats,
+    dense: Floats,
 ) -> tuple[int, int]:
-    listed_count = whole_count = 0
+    sparse_count = dense_count = 0
     for feature in range(len(sizes)):
         begin, stop, first = (
             np.uint32(rows[feature, 0]),
             np.uint32(rows[feature, 1]),
             rows[feature, 2],
         )
-        left = 0
+        surviving = 0
         for entry in range(begin, stop):
-            left += abs(weights[entry]) > smallest
-        if first != LISTED and left * LANES >= stop - begin:
+            surviving += abs(weights[entry]) > smallest
+        if first != SPARSE and surviving * LANES >= stop - begin:
             sizes[feature], firsts[feature] = stop - begin, first
             for entry in range(begin, stop):
-                whole[whole_count] = weights[entry] if abs(weights[entry]) > smallest else 0
-                whole_count += 1
+                dense[dense_count] = weights[entry] if abs(weights[entry]) > smallest else 0
+                dense_count += 1
             continue
-        sizes[feature], firsts[feature] = left, LISTED
+        sizes[feature], firsts[feature] = surviving, SPARSE
         for entry in range(begin, stop):
             if abs(weights[entry]) > smallest:
-                listed[listed_count] = weights[entry]
-                if first == LISTED:
-                    slots[listed_count] = old_slots[entry]
+                sparse[sparse_count] = weights[entry]
+                if first == SPARSE:
+                    slots[sparse_count] = old_slots[entry]
                 else:
-                    slots[listed_count] = first + np.int64(entry - begin)
-                listed_count += 1
-    return listed_count, whole_count
+                    slots[sparse_count] = first + np.int64(entry - begin)
+                sparse_count += 1
+    return sparse_count, dense_count

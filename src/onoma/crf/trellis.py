@@ -1,4 +1,8 @@
-"""One sequence's paths in double precision and with no beam, for questions about rival paths."""
+"""Exact inference for analysis: n-best paths, constrained Viterbi and span probabilities.
+
+These compare unlikely paths, which the beam and single precision of `lattice` would lose. So this
+module works in double-precision logarithms, and prunes nothing.
+"""
 
 import heapq
 from collections.abc import Iterator
@@ -18,7 +22,7 @@ _NEGLIGIBLE = 40
 
 
 class Trellis:
-    """Sequences laid end to end. A path is one tag a token, and a *stretch* one span's tags."""
+    """Sequences laid end to end. A path is an array with one tag for each token."""
 
     def __init__(
         self, scores: Floats, sequences: Ints, edges: Ints, chain: Chain, roles: Bytes
@@ -39,34 +43,38 @@ class Trellis:
         return step
 
     def score(self, path: Ints) -> float:
-        return self._along(0, path)
+        return self._score_from(0, path)
 
-    def probability(self, start: int, stretch: Ints) -> float:
-        """That exactly this span is on the path."""
-        before, after = self._sums
-        onward = after[start + len(stretch) - 1, stretch[-1]]
-        if (end := start + len(stretch)) < len(self._scores):
-            steps = self.step(end)[:, stretch[-1]]
+    def probability(self, start: int, span_tags: Ints) -> float:
+        """Return the marginal probability of exactly the span that has these tags from `start`."""
+        before, after = self._forward_backward
+        onward = after[start + len(span_tags) - 1, span_tags[-1]]
+        if (end := start + len(span_tags)) < len(self._scores):
+            steps = self.step(end)[:, span_tags[-1]]
             onward = np.logaddexp.reduce((steps + self._scores[end] + after[end])[~self._continues])
-        score = before[start, stretch[0]] + self._along(start, stretch) + onward
+        score = before[start, span_tags[0]] + self._score_from(start, span_tags) + onward
         return float(np.exp(score - self.log_partition))
 
     @cached_property
     def log_partition(self) -> float:
-        return float(np.logaddexp.reduce(self._sums[0][-1] + self._scores[-1]))
+        return float(np.logaddexp.reduce(self._forward_backward[0][-1] + self._scores[-1]))
 
-    def best_with(self, start: int, stretch: Ints) -> Ints:
-        scores, end = self._scores.copy(), start + len(stretch)
+    def best_with(self, start: int, span_tags: Ints) -> Ints:
+        """Return the best path that has exactly this span."""
+        scores, end = self._scores.copy(), start + len(span_tags)
         scores[start:end] += ILLEGAL
-        scores[np.arange(start, end), stretch] -= ILLEGAL
+        scores[np.arange(start, end), span_tags] -= ILLEGAL
         scores[end : end + 1, self._continues] += ILLEGAL
         return self._best_path(scores)
 
-    def best_without(self, start: int, stretch: Ints) -> Ints:
-        """Such a path has another tag at some token of the span, or carries a span on after it."""
-        end = start + len(stretch)
-        through = self._before(self._scores) + self._scores + self._after()
-        through[np.arange(start, end), stretch] = -np.inf
+    def best_without(self, start: int, span_tags: Ints) -> Ints:
+        """Return the best path that lacks this span.
+
+        Such a path has another tag at some token of the span, or continues the span past its end.
+        """
+        end = start + len(span_tags)
+        through = self._forward(self._scores) + self._scores + self._backward()
+        through[np.arange(start, end), span_tags] = -np.inf
         through[end : end + 1, ~self._continues] = -np.inf
         token, tag = divmod(int(through[start : end + 1].argmax()), through.shape[1])
         scores = self._scores.copy()
@@ -74,56 +82,56 @@ class Trellis:
         return self._best_path(scores)
 
     def paths(self) -> Iterator[tuple[float, Ints]]:
-        """Each legal path after its log probability, the likeliest first.
+        """Yield (log probability, path) for each legal path, the likeliest first.
 
         Every path but the best is a detour from an earlier one: it takes another tag at some
         token after that one's own detour, and the best way on from there.
         """
-        onward, (length, width) = self._scores + self._after(), self._scores.shape
-        waiting: list[tuple[float, int, int, Ints, Doubles]] = []
-        path, first, loss, turns = np.zeros(length, np.int32), 0, 0.0, count()
+        onward, (length, width) = self._scores + self._backward(), self._scores.shape
+        queue: list[tuple[float, int, int, Ints, Doubles]] = []
+        path, first, loss, tie_breakers = np.zeros(length, np.int32), 0, 0.0, count()
         best = float(onward[0].max()) - self.log_partition
 
-        def offer(origin: Ints, losses: Doubles) -> None:
+        def push_detour(origin: Ints, losses: Doubles) -> None:
             """Only the cheapest of a path's remaining detours has to wait in the queue."""
             cell = int(losses.argmin())
             loss, losses.flat[cell] = float(losses.flat[cell]), np.inf
             if loss < -ILLEGAL / 2:
-                heapq.heappush(waiting, (loss, next(turns), cell, origin, losses))
+                heapq.heappush(queue, (loss, next(tie_breakers), cell, origin, losses))
 
         while True:
             losses = np.full((length, width), np.inf)
-            _complete(onward, self._matrices, self._edges, first, loss, path, losses)
+            _complete_path(onward, self._matrices, self._edges, first, loss, path, losses)
             yield best - loss, path
-            offer(path, losses)
-            if not waiting:
+            push_detour(path, losses)
+            if not queue:
                 return
-            loss, _, cell, origin, losses = heapq.heappop(waiting)
-            offer(origin, losses)
+            loss, _, cell, origin, losses = heapq.heappop(queue)
+            push_detour(origin, losses)
             path, first = origin.copy(), cell // width + 1
             path[first - 1] = cell % width
 
     @cached_property
-    def _sums(self) -> tuple[Doubles, Doubles]:
-        return self._before(self._scores, summed=True), self._after(summed=True)
+    def _forward_backward(self) -> tuple[Doubles, Doubles]:
+        return self._forward(self._scores, summed=True), self._backward(summed=True)
 
-    def _along(self, start: int, tags: Ints) -> float:
+    def _score_from(self, start: int, tags: Ints) -> float:
         steps = (float(self.step(start + t)[tags[t], tags[t - 1]]) for t in range(1, len(tags)))
         return float(self._scores[np.arange(len(tags)) + start, tags].sum()) + sum(steps)
 
-    def _before(self, scores: Doubles, summed: bool = False) -> Doubles:
-        """Of the best path up to each token and tag, or of all, without its own score."""
+    def _forward(self, scores: Doubles, summed: bool = False) -> Doubles:
+        """Score the best path, or all paths, up to each token and tag, without its own score."""
         before = np.zeros_like(scores)
         _sweep(scores, self._matrices, self._edges, 1, summed, before, np.empty_like(scores[0]))
         return before
 
-    def _after(self, summed: bool = False) -> Doubles:
+    def _backward(self, summed: bool = False) -> Doubles:
         scores, after = self._scores, np.zeros_like(self._scores)
         _sweep(scores, self._matrices, self._edges, -1, summed, after, np.empty_like(scores[0]))
         return after
 
     def _best_path(self, scores: Doubles) -> Ints:
-        best, path = self._before(scores) + scores, np.empty(len(scores), np.int32)
+        best, path = self._forward(scores) + scores, np.empty(len(scores), np.int32)
         path[-1] = best[-1].argmax()
         for t in range(len(path) - 1, 0, -1):
             path[t - 1] = (best[t - 1] + self.step(t)[path[t]]).argmax()
@@ -165,7 +173,7 @@ def _sweep(
 
 
 @kernel
-def _complete(
+def _complete_path(
     onward: Doubles,
     matrices: Floats,
     edges: Ints,
@@ -174,7 +182,7 @@ def _complete(
     path: Ints,
     losses: Doubles,
 ) -> None:
-    """Take the best way on from token `first`, and note what each other tag would have lost."""
+    """Fill in the best path from token `first` on, and the loss of each detour from it."""
     for t in range(first, len(path)):
         best = 0
         for tag in range(onward.shape[1]):

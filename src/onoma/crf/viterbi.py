@@ -1,15 +1,15 @@
-"""The best path where any tag may follow any other, without the cost of its probability."""
+"""Plain Viterbi decoding, for tag sets without constraints. It computes no probabilities."""
 
 import numpy as np
 
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.simd import LANES, add, larger, load, spread, store, subtract
+from onoma.runtime.simd import LANES, add, load, maximum, spread, store, subtract
 
 
 @helper
-def best_path(scores: Floats, onward: Floats, tag_count: int, path: Ints) -> None:
-    """`onward` is the flattened transitions, as [from, to]. Of equal tags, the first wins.
+def best_path(scores: Floats, transitions: Floats, tag_count: int, path: Ints) -> None:
+    """`transitions` is flattened from [from, to]. Of equal tags, the first wins.
 
     Overwrites the scores: best[t, j] = score[t, j] + max_i (best[t-1, i] + onward[i, j]).
     """
@@ -17,9 +17,9 @@ def best_path(scores: Floats, onward: Floats, tag_count: int, path: Ints) -> Non
     for t in range(1, length):
         before = scores[t - 1]
         for block in range(0, width, LANES):
-            best = add(spread(before[0]), load(onward, block))
+            best = add(spread(before[0]), load(transitions, block))
             for i in range(1, tag_count):
-                best = larger(add(spread(before[i]), load(onward, i * width + block)), best)
+                best = maximum(add(spread(before[i]), load(transitions, i * width + block)), best)
             # Any constant may be subtracted. This one keeps the numbers small in a long sequence.
             place, best = t * width + block, subtract(best, spread(before[0]))
             store(scores, place, add(load(scores, place), best))
@@ -28,7 +28,9 @@ def best_path(scores: Floats, onward: Floats, tag_count: int, path: Ints) -> Non
         here, tag, top = scores[t], 0, np.float32(-np.inf)
         for i in range(tag_count):
             score = (
-                here[i] + onward[np.uint64(i * width + following)] if following >= 0 else here[i]
+                here[i] + transitions[np.uint64(i * width + following)]
+                if following >= 0
+                else here[i]
             )
             if score > top:
                 tag, top = i, score
@@ -36,8 +38,10 @@ def best_path(scores: Floats, onward: Floats, tag_count: int, path: Ints) -> Non
 
 
 @kernel
-def best_tags(scores: Floats, bounds: Ints, onward: Floats, tag_count: int, tags: Ints) -> None:
-    """For consecutive sequences with these bounds."""
+def best_tags(
+    scores: Floats, bounds: Ints, transitions: Floats, tag_count: int, tags: Ints
+) -> None:
+    """Decode consecutive sequences with these bounds."""
     for s in range(len(bounds) - 1):
         start, end = bounds[s], bounds[s + 1]
-        best_path(scores[start:end], onward, tag_count, tags[start:end])
+        best_path(scores[start:end], transitions, tag_count, tags[start:end])

@@ -11,10 +11,10 @@ from onoma.runtime.simd import LANES, add, load, store
 def add_windows(
     table: Floats, numbers: Ints, items: Ints, sequences: Ints, rows: Floats, backward: bool
 ) -> None:
-    """Add to each token's row what the tokens around it pick from the table.
+    """Add to each token's row the table rows that the tokens around it select.
 
-    Token t picks the table rows `numbers[items[t]]`, where -1 picks nothing. A table row is a
-    window of `rows`, centred on t. Backward is the transpose: it adds `rows` to the table.
+    Token t selects the table rows `numbers[items[t]]`, where -1 selects nothing. A table row is a
+    window of `rows`, centred on t. `backward` is the transpose: it adds `rows` to the table.
     """
     width, row = rows.shape[1], 0
     reach = table.shape[1] // width // 2

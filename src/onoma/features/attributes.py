@@ -32,6 +32,8 @@ _HYPHEN = ord("-")
 TRAITS = ("pattern", "capitalised", "all_capitals", "has_hyphen", "has_digit", "length")
 POSITIONS = ("sentence_start", "sentence_end")
 FORMS = ("word", "lower")
+PARENT_ATTRIBUTES = ("parent", "parent_label")
+"""The entity around a token: its BILOU tag there, such as L-ORG, and its label alone."""
 NAMES = (
     *FORMS,
     "prefixN",
@@ -54,10 +56,10 @@ PATTERNS = (
     "lower_camel",
     "mixed",
 )
-_LONGEST = 15
+_MAX_LENGTH = 15
 YES = key_of("yes")
 _PATTERN_KEYS = np.array([key_of(pattern) for pattern in PATTERNS])
-_LENGTH_KEYS = np.array([key_of(str(length)) for length in range(_LONGEST + 1)])
+_LENGTH_KEYS = np.array([key_of(str(length)) for length in range(_MAX_LENGTH + 1)])
 
 
 def form_and_view(name: str) -> tuple[str, tuple[int, int]]:
@@ -74,7 +76,7 @@ def is_built_in(name: str, more_forms: Collection[str] = ()) -> bool:
     return name in TRAITS + POSITIONS or form_and_view(name)[0] in (*FORMS, *more_forms)
 
 
-class Plan(NamedTuple):
+class AttributePlan(NamedTuple):
     """Built-in attributes, by the way in which they are computed."""
 
     traits: bool
@@ -84,25 +86,28 @@ class Plan(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def plan_for(names: tuple[str, ...]) -> Plan:
+def plan_for(names: tuple[str, ...]) -> AttributePlan:
+    """Group the attributes, so that each group takes one call of a kernel."""
     by_form: defaultdict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
     for name in names:
         if name not in TRAITS + POSITIONS:
             form, view = form_and_view(name)
             by_form[form][name] = view
     views = [(form, [*own], np.array([*own.values()], np.int32)) for form, own in by_form.items()]
-    return Plan(not set(TRAITS).isdisjoint(names), [n for n in names if n in POSITIONS], views)
+    return AttributePlan(
+        not set(TRAITS).isdisjoint(names), [n for n in names if n in POSITIONS], views
+    )
 
 
 def view_values(form: Strings, views: Ints) -> Keys:
-    """Shape (views, words)."""
+    """Return the key of each view of each word, as (views, words)."""
     values = np.empty((len(views), form.size), np.uint64)
     _view_values(*form, SHAPES, views, values)
     return values
 
 
 def trait_values(words: Strings) -> Keys:
-    """Shape (TRAITS, words). A flag is YES or ABSENT."""
+    """Return the key of each trait of each word, as (TRAITS, words). A flag is YES or ABSENT."""
     values = np.empty((len(TRAITS), words.size), np.uint64)
     _trait_values(*words, KINDS, values)
     return values
@@ -121,7 +126,7 @@ def _shape_key(codes: Codes, start: int, end: int, shapes: Codes, longest_run: i
 
 @helper
 def _part_key(codes: Codes, start: int, end: int, view: int) -> np.uint64:
-    """What stands before the first hyphen or after the last, in a word that has one."""
+    """Hash the part before the first hyphen or after the last. ABSENT if there is no hyphen."""
     key = ABSENT
     for position in range(start + 1, end):
         if codes[position] == _HYPHEN:
@@ -185,8 +190,4 @@ def _trait_values(codes: Codes, bounds: Ints, kinds: Bytes, values: Keys) -> Non
         values[2, word] = YES if upper and not lower else ABSENT
         values[3, word] = YES if hyphens else ABSENT
         values[4, word] = YES if digits else ABSENT
-        values[5, word] = _LENGTH_KEYS[length if length < _LONGEST else _LONGEST]
-
-
-PARENT_ATTRIBUTES = ("parent", "parent_label")
-"""The entity around a token: its BILOU tag there, such as L-ORG, and its label alone."""
+        values[5, word] = _LENGTH_KEYS[length if length < _MAX_LENGTH else _MAX_LENGTH]

@@ -1,4 +1,4 @@
-"""Templates: which attributes, at which offsets, make a token's features.
+"""Feature templates: which attributes, at which offsets, make a token's features.
 
 `suffix3[-2..2]` is one attribute at five offsets. `base[-1]/first_name[0]` is a conjunction, and
 `shape[-2..1]/shape[-1..2]` is a conjunction at four places.
@@ -17,17 +17,17 @@ from onoma.runtime.arrays import Ints, Keys, bounds_of, require
 from onoma.runtime.kernel import kernel
 from onoma.runtime.keys import ABSENT, extend, key_of
 
-FARTHEST = 16
+MAX_OFFSET = 16
 _PART = re.compile(
     r"\s*([^\W\d][\w.:-]*)\s*\[\s*([+-]?\d{1,3})\s*(?:\.\.\s*([+-]?\d{1,3})\s*)?\]\s*"
 )
-_BEYOND = key_of("\n")
+_OUTSIDE_SENTENCE = key_of("\n")
 """The value, in a conjunction, of a place outside the sentence."""
 _ONE_SENTENCE = np.array([0, 2**31 - 1], np.int32)
 
 
 class Template(Struct, frozen=True):
-    """Attributes at offsets from the token being tagged, then moved right `places - 1` times."""
+    """Attributes at offsets from the token being tagged, repeated at `places` successive shifts."""
 
     attributes: tuple[str, ...]
     offsets: tuple[int, ...]
@@ -36,7 +36,7 @@ class Template(Struct, frozen=True):
     def __post_init__(self) -> None:
         require(0 < len(self.attributes) == len(self.offsets) and self.places > 0, "template")
         require(
-            -FARTHEST <= min(self.offsets) <= max(self.offsets) + self.places - 1 <= FARTHEST,
+            -MAX_OFFSET <= min(self.offsets) <= max(self.offsets) + self.places - 1 <= MAX_OFFSET,
             "template",
         )
 
@@ -53,8 +53,8 @@ class Template(Struct, frozen=True):
         places = {last - first + 1 for _, first, last in parts}
         if min(places) < 1 or len(places) > 1:
             raise OnomaError(f'"{text}": ranges must run upwards, and be equally long.')
-        if min(firsts) < -FARTHEST or max(lasts) > FARTHEST:
-            raise OnomaError(f'"{text}": offsets must lie between -{FARTHEST} and {FARTHEST}.')
+        if min(firsts) < -MAX_OFFSET or max(lasts) > MAX_OFFSET:
+            raise OnomaError(f'"{text}": offsets must lie between -{MAX_OFFSET} and {MAX_OFFSET}.')
         return cls(names, firsts, places.pop())
 
     def __str__(self) -> str:
@@ -74,16 +74,16 @@ class Template(Struct, frozen=True):
 
     @property
     def anchor(self) -> int:
-        """At the first place, the offset of the token that the feature is taken to belong to."""
+        """At the first place, the offset of the token that the feature is stored with."""
         return self.offsets[0] if self.is_local else -((self.places - 1) // 2)
 
     @property
     def distances(self) -> tuple[int, int]:
-        """From that token to the first and the last token that the feature helps to tag."""
+        """The offsets from the anchor of the first and last token that the feature affects."""
         return -self.anchor - self.places + 1, -self.anchor
 
 
-class _Table(NamedTuple):
+class _TemplateTable(NamedTuple):
     """Templates for a kernel. Template k has parts `bounds[k]:bounds[k + 1]`."""
 
     templates: list[Template]
@@ -94,7 +94,7 @@ class _Table(NamedTuple):
     """Rows of an index into `attributes`, and an offset from the anchor."""
 
     @classmethod
-    def of(cls, templates: list[Template], anchored: bool = True) -> "_Table":
+    def of(cls, templates: list[Template], anchored: bool = True) -> "_TemplateTable":
         names = list(dict.fromkeys(name for template in templates for name in template.attributes))
         parts = [
             (names.index(name), offset - template.anchor * anchored)
@@ -124,8 +124,8 @@ class Near(NamedTuple):
 
     @classmethod
     def of(cls, batch: Batch, sequences: Ints, reach: int) -> "Near":
-        room = np.zeros((4, len(batch.word_numbers) + 1), np.int32)
-        tokens, words, rows, token_rows = room[0], room[1], room[2], room[3]
+        buffers = np.zeros((4, len(batch.word_numbers) + 1), np.int32)
+        tokens, words, rows, token_rows = buffers[0], buffers[1], buffers[2], buffers[3]
         renumbered = np.zeros(batch.words.size, np.int32)
         word_count = _select(
             sequences, reach, batch.word_numbers, renumbered, words, rows, tokens, token_rows
@@ -153,12 +153,12 @@ class Extractor:
         self._templates = templates
         self._attributes = tuple(dict.fromkeys(a for t in templates for a in t.attributes))
         self._reach = max((abs(d) for t in templates for d in t.distances), default=0)
-        self._tables: dict[tuple[str, ...], tuple[_Table, _Table]] = {}
+        self._tables: dict[tuple[str, ...], tuple[_TemplateTable, _TemplateTable]] = {}
 
     def extract(self, batch: Batch, sequences: Ints, near: Near | None = None) -> Extracted:
-        """The keys that bear on these ranges of tokens. `near` may be another extractor's."""
+        """Return the feature keys for these sequences. `near` may be another extractor's."""
         batch.compute(self._attributes)
-        for_words, for_tokens = self._divided(tuple(batch.token_columns))
+        for_words, for_tokens = self._split_templates(tuple(batch.token_columns))
         if not near or near.reach != self._reach:
             near = Near.of(batch, sequences, self._reach)
         word_columns = list(map(batch.word_columns.__getitem__, for_words.attributes))
@@ -172,7 +172,9 @@ class Extractor:
             near,
         )
 
-    def _divided(self, token_columns: tuple[str, ...]) -> tuple[_Table, _Table]:
+    def _split_templates(
+        self, token_columns: tuple[str, ...]
+    ) -> tuple[_TemplateTable, _TemplateTable]:
         if token_columns not in self._tables:
             for_words = [
                 template
@@ -180,15 +182,18 @@ class Extractor:
                 if template.is_local and set(template.attributes).isdisjoint(token_columns)
             ]
             for_tokens = [template for template in self._templates if template not in for_words]
-            self._tables[token_columns] = _Table.of(for_words), _Table.of(for_tokens)
+            self._tables[token_columns] = (
+                _TemplateTable.of(for_words),
+                _TemplateTable.of(for_tokens),
+            )
         return self._tables[token_columns]
 
 
 class TokenKeys:
-    """A template at a single place, as one key for each token that it helps to tag."""
+    """Applies a template at a single place, giving one key for each token to be tagged."""
 
     def __init__(self, template: Template) -> None:
-        self._table = _Table.of([template], anchored=False)
+        self._table = _TemplateTable.of([template], anchored=False)
 
     def extract(self, batch: Batch) -> Keys:
         columns = [batch.values(name) for name in self._table.attributes]
@@ -241,6 +246,6 @@ def _combine(
             key, any_value = salts[template], ABSENT
             for part in range(np.uint32(bounds[template]), np.uint32(bounds[template + 1])):
                 row, place = np.uint32(parts[part, 0]), item + parts[part, 1]
-                value = values[row, np.uint64(place)] if start <= place < end else _BEYOND
+                value = values[row, np.uint64(place)] if start <= place < end else _OUTSIDE_SENTENCE
                 key, any_value = extend(key, value), any_value | value
             keys[number, template] = key if any_value else ABSENT

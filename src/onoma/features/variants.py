@@ -1,6 +1,7 @@
-"""Tagging a word once for each way in which annotators read it, and not once for each token.
+"""Scoring each *variant* once: a variant is a word together with its values in the token columns.
 
-A lemma, a tag or a list's mark is kept per token, but most tokens of a word agree in all of them.
+Lemmas, parts of speech and gazetteer matches are kept per token, but most tokens of a word agree in
+all of them. Their features can then be looked up once, as those of a word are.
 """
 
 import copy
@@ -14,18 +15,18 @@ from onoma.runtime.kernel import kernel
 from onoma.runtime.keys import SEED, extend
 from onoma.text.strings import intern
 
-_WORTH_IT = 8
+_MIN_TOKEN_COLUMNS = 8
 """With fewer token columns than this, finding the variants costs more than it saves."""
 
 
 def by_variant(batch: Batch, names: Sequence[str]) -> Batch:
-    """A batch for templates that read only these attributes, and for nothing else.
+    """Return a batch whose "words" are the variants, and whose columns are all word columns.
 
-    Its words, which spell no text, are the distinct combinations of a word and its values.
+    It is valid only for templates that read these attributes, since its words are not real text.
     """
     batch.compute(names)
     of_tokens = [name for name in names if name in batch.token_columns]
-    if len(of_tokens) < _WORTH_IT:
+    if len(of_tokens) < _MIN_TOKEN_COLUMNS:
         return batch
     columns = np.array([batch.token_columns[name] for name in of_tokens])
     keys, tokens = np.empty(len(batch), np.uint64), np.arange(len(batch), dtype=np.int32)

@@ -1,4 +1,4 @@
-"""What is particular to a language, as data in a folder named by its code."""
+"""Each language's rules, lists and ready models, as data in a folder named by its code."""
 
 import re
 from functools import lru_cache

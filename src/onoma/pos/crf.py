@@ -1,4 +1,4 @@
-"""Training a part-of-speech tagger: what each method looks at, and how it learns."""
+"""Training a part-of-speech tagger by CRF or by HMM, and the features that each uses."""
 
 from collections.abc import Callable, Sequence
 
@@ -34,8 +34,12 @@ AMHARIC_TEMPLATES = [
     *("unprefixed_prefix2[0]", "stripped_suffix2[0]"),
     *("fidel[-1]/fidel[0]", "fidel[0]/fidel[1]"),
 ]
-CHAINS = [["shape"], _affixes("lower_suffix", 4), _affixes("lower_prefix", 2)]
-AMHARIC_CHAINS = [["fidel_shape"], _affixes("decomposed_suffix", 4), _affixes("fidel_prefix", 3)]
+BACKOFF_CHAINS = [["shape"], _affixes("lower_suffix", 4), _affixes("lower_prefix", 2)]
+AMHARIC_BACKOFF_CHAINS = [
+    ["fidel_shape"],
+    _affixes("decomposed_suffix", 4),
+    _affixes("fidel_prefix", 3),
+]
 # A Laplace prior leaves a tenth of the weights that a Gaussian one does, at about its accuracy.
 TRAINER = Online(prior="laplace", variance=2.0, rate=0.3, max_epochs=12, dropout=0.1)
 PRUNE = 0.1
@@ -49,7 +53,7 @@ def train_annotator(
     threads: int,
     progress: Callable[[float, float], None],
 ) -> PartsOfSpeech:
-    """From a label for each of the batch's tokens."""
+    """Train a tagger, given a label for each of the batch's tokens."""
     tags = TagSet("plain", tuple(sorted(set(labels))))
     if len(tags) > MOST_TAGS:
         raise OnomaError(
@@ -62,7 +66,7 @@ def train_annotator(
     if spellings:
         spellings.annotate(batch)
     if as_hmm:
-        word, chains = ("fidel", AMHARIC_CHAINS) if spellings else ("word", CHAINS)
+        word, chains = ("fidel", AMHARIC_BACKOFF_CHAINS) if spellings else ("word", BACKOFF_CHAINS)
         return PartsOfSpeech(column, estimate_hmm(tags, batch, gold, word, chains), spellings)
     templates = list(map(Template.parse, AMHARIC_TEMPLATES if spellings else TEMPLATES))
     tokens = np.arange(len(batch), dtype=np.int32)

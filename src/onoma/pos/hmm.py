@@ -18,7 +18,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.crf.weights import LISTED, SparsityPattern
+from onoma.crf.weights import SPARSE, SparsityPattern
 from onoma.features.batch import Batch
 from onoma.features.templates import Template, TokenKeys
 from onoma.runtime.arrays import Ints, Keys
@@ -37,7 +37,10 @@ TRANSITION_SMOOTHING = 10.0
 def estimate_hmm(
     tags: TagSet, batch: Batch, gold: Ints, word: str, chains: Sequence[Sequence[str]]
 ) -> Tagger:
-    """`word` names the attribute that is emitted. In a chain, each determines the one before."""
+    """`word` names the emitted attribute. Each chain lists attributes from general to specific.
+
+    An attribute's value must determine the value of the one before it in its chain.
+    """
     count, weights = len(tags), _Weights(batch)
     words = np.unique(batch.values(word), return_inverse=True)[1]
     # All that follows is per pair of a word and a tag that it has, with one token as its example.
@@ -45,21 +48,21 @@ def estimate_hmm(
         words * count + gold, return_index=True, return_counts=True
     )
     words, pair_tags = words[examples], gold[examples]
-    new_word = np.bincount(pair_tags, minlength=count) / len(pair_tags)
-    guess = new_word[pair_tags]
+    unknown_word_prior = np.bincount(pair_tags, minlength=count) / len(pair_tags)
+    guess = unknown_word_prior[pair_tags]
     for chain in chains:
-        estimate = new_word[pair_tags]
+        estimate = unknown_word_prior[pair_tags]
         for attribute in chain:
             affixes = np.unique(batch.values(attribute)[examples], return_inverse=True)[1]
             seen, prior = _frequencies(affixes * count + pair_tags), AFFIX_SMOOTHING * estimate
             weights.add(attribute, examples, pair_tags, np.log1p(seen / prior))
             estimate = (seen + prior) / (_frequencies(affixes) + AFFIX_SMOOTHING)
-        guess = guess * estimate / new_word[pair_tags]
+        guess = guess * estimate / unknown_word_prior[pair_tags]
     guess /= np.bincount(words, guess)[words]
     weights.add(word, examples, pair_tags, np.log1p(occurrences / (WORD_SMOOTHING * guess)))
 
     steps = _log_transitions(gold, batch.sentences, count)
-    steps[:count] += np.log(new_word * len(gold) / np.bincount(gold))[:, None]
+    steps[:count] += np.log(unknown_word_prior * len(gold) / np.bincount(gold))[:, None]
     every_tag = np.arange(count, dtype=np.int32)
     first, last = (np.full(count, token, np.int32) for token in (0, len(gold) - 1))
     weights.add("sentence_start", first, every_tag, steps[:count, count])
@@ -101,7 +104,7 @@ class _Weights:
         keys, features = np.unique(keys[present], return_inverse=True)
         cells, firsts = np.unique(features * len(tags) + slots[present], return_index=True)
         features, slots = np.divmod(cells, len(tags))
-        width, listed = padded(len(tags)), np.full(len(keys), LISTED, np.int16)
+        width, listed = padded(len(tags)), np.full(len(keys), SPARSE, np.int16)
         sizes = np.bincount(features).astype(np.uint16)
         support = SparsityPattern(width, 0, sizes, listed, slots.astype(np.uint16))
         weights = np.zeros(support.size, np.float32)

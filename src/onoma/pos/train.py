@@ -25,9 +25,9 @@ from onoma.training.trainer import Progress
 
 METHODS = ("crf", "hmm", "morfeusz")
 # The names under which a column is looked for, in order.
-_TAGS = ("pos", "upos", "tag", "ctag", "xpos", "column2")
-_POSITIONAL_TAGS = ("ctag", "xpos")
-_LEMMAS = ("base", "lemma")
+_TAG_COLUMNS = ("pos", "upos", "tag", "ctag", "xpos", "column2")
+_POSITIONAL_TAG_COLUMNS = ("ctag", "xpos")
+_LEMMA_COLUMNS = ("base", "lemma")
 
 
 def train_pos(
@@ -44,15 +44,15 @@ def train_pos(
         raise OnomaError(f'There is no method "{method}". {choices(method, METHODS)}')
     count = thread_count(threads)
     rules = languages.language(language or ("pl" if method == "morfeusz" else None))
-    documents = _documents(corpus)
-    usual = _POSITIONAL_TAGS if method == "morfeusz" else _TAGS
-    tags = _values(documents, [column] if column else usual)
+    documents = _read_documents(corpus)
+    usual = _POSITIONAL_TAG_COLUMNS if method == "morfeusz" else _TAG_COLUMNS
+    tags = _column_values(documents, [column] if column else usual)
     batch = Batch.of(documents, rules)
     annotator: PartsOfSpeech | Morphology
     if method == "morfeusz":
-        annotator = train_morphology(batch, _values(documents, _LEMMAS), tags)
+        annotator = train_morphology(batch, _column_values(documents, _LEMMA_COLUMNS), tags)
     else:
-        name = column or _name(documents[0], usual)
+        name = column or _find_column(documents[0], usual)
         name = "pos" if name.startswith("column") else name
         report = partial(progress or (lambda *_: None), "Training")
         annotator = train_annotator(batch, name, tags, method == "hmm", count, report)
@@ -62,24 +62,25 @@ def train_pos(
 
 def evaluate_pos(tagger: PosTagger, gold: Labelled, *, column: str | None = None) -> Accuracy:
     """The share of the gold's tokens that the tagger gets right, in each of its columns."""
-    documents = _documents(gold)
+    documents = _read_documents(gold)
     if isinstance(tagger.stored.pos_tagger, Morphology):
-        tags = _values(documents, [column] if column else _POSITIONAL_TAGS)
-        expected = {"base": _values(documents, _LEMMAS), "ctag": tags}
+        tags = _column_values(documents, [column] if column else _POSITIONAL_TAG_COLUMNS)
+        expected = {"base": _column_values(documents, _LEMMA_COLUMNS), "ctag": tags}
         for category in CATEGORIES.keys() & tagger.columns:
             values = {tag: value_of(tag, category) for tag in set(tags)}
             expected[category] = [values[tag] for tag in tags]
     else:
-        names = [column] if column else [*tagger.columns, *_TAGS]
-        expected = {tagger.columns[0]: _values(documents, names)}
+        names = [column] if column else [*tagger.columns, *_TAG_COLUMNS]
+        expected = {tagger.columns[0]: _column_values(documents, names)}
     tagged = list(tagger.pipe(documents))
     correct = {
-        name: sum(map(eq, expected[name], _values(tagged, [name]))) for name in tagger.columns
+        name: sum(map(eq, expected[name], _column_values(tagged, [name])))
+        for name in tagger.columns
     }
     return Accuracy(len(expected[tagger.columns[0]]), correct)
 
 
-def _documents(labelled: Labelled) -> list[Document]:
+def _read_documents(labelled: Labelled) -> list[Document]:
     sources = several(labelled)
     parts = ([item] if isinstance(item, Document) else read_tagged(item) for item in sources)
     documents = [document for document in chain.from_iterable(parts) if document.text.strip()]
@@ -88,8 +89,8 @@ def _documents(labelled: Labelled) -> list[Document]:
     return documents
 
 
-def _name(document: Document, names: Sequence[str]) -> str:
-    """The first of the names that is a column of the document."""
+def _find_column(document: Document, names: Sequence[str]) -> str:
+    """Return the first of the names that is a column of the document."""
     present = document.columns or {}
     place = document.origin or "A document"
     name = next((name for name in names if name in present), None)
@@ -101,6 +102,6 @@ def _name(document: Document, names: Sequence[str]) -> str:
     return name
 
 
-def _values(documents: Sequence[Document], names: Sequence[str]) -> list[str]:
-    columns = ((document.columns or {})[_name(document, names)] for document in documents)
+def _column_values(documents: Sequence[Document], names: Sequence[str]) -> list[str]:
+    columns = ((document.columns or {})[_find_column(document, names)] for document in documents)
     return list(chain.from_iterable(columns))

@@ -14,7 +14,7 @@ def numbered_columns(recipe: Recipe, columns: Sequence[str]) -> list[str]:
     for group, templates in recipe.settings.features.items():
         for name in (name for text in templates for name in Template.parse(text).attributes):
             if name not in columns and (match := _NUMBERED.fullmatch(name)):
-                if _named(name, columns) is None:
+                if _name_for_number(name, columns) is None:
                     problem = (
                         f"The corpus has no {name}, which CRF++ counts as {int(match[1]) - 1}. "
                         f"Between its tokens and its tags it has: {', '.join(columns) or 'none'}."
@@ -28,12 +28,12 @@ _NUMBERED = re.compile(r"column([2-9]|[1-9]\d+)")
 
 
 def column_of(document: Document, name: str) -> Sequence[str]:
-    """By its name or its number. Empty if the document has no such column."""
+    """Return a column by its name or its number, or nothing if the document lacks it."""
     columns = document.columns or {}
-    return columns.get(name) or columns.get(_named(name, list(columns)) or name, ())
+    return columns.get(name) or columns.get(_name_for_number(name, list(columns)) or name, ())
 
 
-def _named(name: str, columns: Sequence[str]) -> str | None:
+def _name_for_number(name: str, columns: Sequence[str]) -> str | None:
     match = _NUMBERED.fullmatch(name)
     found = columns[int(match[1]) - 2 :][:1] if match else ()
     return next((column for column in found if not _NUMBERED.fullmatch(column)), None)

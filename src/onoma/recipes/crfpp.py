@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from onoma.errors import OnomaError, OnomaWarning
-from onoma.features.templates import FARTHEST, Template
+from onoma.features.templates import MAX_OFFSET, Template
 from onoma.recipes.errors import KeyPath, RecipeFile
 
 _MACRO = re.compile(r"%x\[\s*([+-]?\d{1,4})\s*,\s*(\d{1,4})\s*\]")
@@ -27,16 +27,16 @@ class TemplateFile(RecipeFile):
         return next((f"{self.path}:{number}" for number in numbers), None)
 
     @property
-    def is_one(self) -> bool:
-        """No key of a TOML recipe begins with a capital."""
+    def is_template(self) -> bool:
+        """Whether the file is a CRF++ template. No key of a TOML recipe begins with a capital."""
         first = next(self._lines(), None)
-        opens_so = first is not None and first.text.startswith(("U", "B"))
-        return self.path.suffix != ".toml" and (opens_so or "%x[" in self.text)
+        starts_like_template = first is not None and first.text.startswith(("U", "B"))
+        return self.path.suffix != ".toml" and (starts_like_template or "%x[" in self.text)
 
     def table(self) -> dict[str, Any]:
         """The recipe that has the same features."""
         features: dict[str, list[str]] = {}
-        switches: dict[Template, int] = {}
+        bigram_lines: dict[Template, int] = {}
         shapes: dict[str, _Line] = {}
         for line in self._lines():
             template = self._template(line)
@@ -45,16 +45,16 @@ class TemplateFile(RecipeFile):
                 self._warn(line.number, f"CRF++ ties this line's weights to line {earlier.number}'s"
                            ", as their identifiers are alike. Here each has its own.")  # fmt: skip
             if line.text[0] == "U":
-                features[line.group] = _for_one_tag(template)
+                features[line.group] = _unigram_templates(template)
             elif template:
-                switches.setdefault(template, line.number)
-                features[line.group] = _for_either_tag(template)
+                bigram_lines.setdefault(template, line.number)
+                features[line.group] = _bigram_backoff_templates(template)
         if not features:
             raise OnomaError(f"{self.path}: no line reads the text. Add one such as U00:%x[0,0].")
         if not any(line.text[0] == "B" for line in self._lines()):
             self._warn(1, "there is no B line, but Onoma always learns which tag follows which.")
         table = {"features": features, "trainer": dict(_TRAINER)}
-        return table | {"transitions": self._joined(switches)} if switches else table
+        return table | {"transitions": self._conjunction(bigram_lines)} if bigram_lines else table
 
     def _lines(self) -> Iterator[_Line]:
         groups = set()
@@ -72,35 +72,39 @@ class TemplateFile(RecipeFile):
         if "%" in _MACRO.sub("", line.text):
             raise OnomaError(f"{place} has a % that starts no macro. Expected %x[row,column].")
         parts = [(int(column), int(row)) for row, column in _MACRO.findall(line.text)]
-        if any(abs(row) >= FARTHEST for _, row in parts):
-            raise OnomaError(f"{place}: a row must be less than {FARTHEST} from the token.")
+        if any(abs(row) >= MAX_OFFSET for _, row in parts):
+            raise OnomaError(f"{place}: a row must be less than {MAX_OFFSET} from the token.")
         names = tuple(f"column{column + 1}" if column else "word" for column, _ in parts)
         return Template(names, tuple(row for _, row in parts)) if parts else None
 
-    def _joined(self, switches: dict[Template, int]) -> str:
-        """The lattice has one matrix a token, so the lines' values together must pick it."""
-        if len(numbers := list(switches.values())) > 1:
+    def _conjunction(self, bigram_lines: dict[Template, int]) -> str:
+        """Join the B lines into one template, since a token picks only one transition matrix."""
+        if len(numbers := list(bigram_lines.values())) > 1:
             self._warn(
                 numbers[1],
                 f"the B lines {', '.join(map(str, numbers))} get one set of transitions for each "
                 "combination of their values, where CRF++ adds up a set for each line.",
             )
-        return "/".join(dict.fromkeys("/".join(map(str, switches)).split("/")))
+        return "/".join(dict.fromkeys("/".join(map(str, bigram_lines)).split("/")))
 
     def _warn(self, number: int, message: str) -> None:
         warnings.warn(f"{self.path}:{number}: {message}", OnomaWarning, stacklevel=2)
 
 
-def _for_one_tag(template: Template | None) -> list[str]:
+def _unigram_templates(template: Template | None) -> list[str]:
     if template is None:  # a bias, which the transitions hold for all but a sentence's first token
         return ["sentence_start[0]"]
-    # CRF++ reads _B-1, _B-2 and so on before a sentence, which tell how far off its start is.
+    # CRF++ reads _B-1, _B-2 and so on outside a sentence, which reveals the distance to its start
+    # or end. These templates give the same information.
     starts = (f"sentence_start[{row}]" for row in range(min(template.offsets) + 1, 1))
     ends = (f"sentence_end[{row}]" for row in range(max(template.offsets)))
     return [str(template), *starts, *ends]
 
 
-def _for_either_tag(template: Template) -> list[str]:
-    """What a B line says of the tag alone and of the tag before, even for its rarest values."""
+def _bigram_backoff_templates(template: Template) -> list[str]:
+    """Back a B line off to features of the current tag alone, and of the previous tag alone.
+
+    These still apply to values that are too rare to get their own transition matrix.
+    """
     seen_from_before = Template(template.attributes, tuple(row + 1 for row in template.offsets))
     return [str(template), str(seen_from_before)]

@@ -38,15 +38,17 @@ class RecipeFile(NamedTuple):
         return f"{self.path}:{text.count(chr(10), 0, position) + 1}"
 
 
-def explained(error: msgspec.ValidationError, table: Any, kind: Any) -> tuple[KeyPath, str]:
-    """The path of the key that failed to convert, and the problem with its valid choices."""
+def describe_validation_error(
+    error: msgspec.ValidationError, table: Any, kind: Any
+) -> tuple[KeyPath, str]:
+    """Return the path of the key that failed to convert, and a message with the valid choices."""
     problem, _, where = str(error).partition(" - at `$")
     steps = re.findall(r"\.(\w+)|\[(\d+)\]", where.partition("[...]")[0])
     path: KeyPath = tuple(key or int(number) for key, number in steps)
     expected, value = inspect.type_info(kind), table
     for key in path:
         expected, value = (
-            _inside(expected, value, key),
+            _type_at(expected, value, key),
             value.get(key) if isinstance(value, dict) else value[key],
         )
     if "[...]" in where and isinstance(value, dict):  # msgspec does not name a table's own keys
@@ -80,7 +82,7 @@ def _struct_for(expected: inspect.Type, value: Any) -> inspect.StructType | None
     return None
 
 
-def _inside(expected: inspect.Type, value: Any, key: str | int) -> inspect.Type:
+def _type_at(expected: inspect.Type, value: Any, key: str | int) -> inspect.Type:
     """The type of a key's value, given the type of the table or list that holds it."""
     kinds = _alternatives(expected)
     if tags := [k.tag for k in kinds if isinstance(k, inspect.StructType) and k.tag_field == key]:

@@ -14,7 +14,9 @@ from onoma.runtime.decoding import read_text
 from onoma.runtime.paths import PathLike
 
 FOLDER = Path(__file__).parent / "built_in"
-_BACKSLASH = r" Write a Windows path in single quotes, as in 'C:\Users\names.txt', or with /."
+_BACKSLASH_REMEDY = (
+    r" Write a Windows path in single quotes, as in 'C:\Users\names.txt', or with /."
+)
 
 
 def built_in() -> list[str]:
@@ -46,14 +48,16 @@ def _read(
     if path.resolve() in extending:
         raise OnomaError(f"{name} extends itself.")
     source = RecipeFile(path, read_text(path))
-    if (templates := TemplateFile(*source)).is_one:
+    if (templates := TemplateFile(*source)).is_template:
         return Recipe(name, templates.table(), (templates,))
     try:
         table = tomllib.loads(source.text)
     except (ValueError, RecursionError) as error:
         line = re.search(r"line (\d+)", str(error))
         number = line[1] if line else source.text.count("\n") + 1
-        remedy = _BACKSLASH if re.search("hex value|Unescaped|Unicode scalar", str(error)) else ""
+        remedy = (
+            _BACKSLASH_REMEDY if re.search("hex value|Unescaped|Unicode scalar", str(error)) else ""
+        )
         raise OnomaError(f"{path}:{number}: not valid TOML. {error}.{remedy}") from None
     base = base or Recipe("", {"trainer": {"algorithm": "online"}}, ())
     if isinstance(parent := table.get("extends"), str):

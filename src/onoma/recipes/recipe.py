@@ -15,7 +15,7 @@ from onoma.errors import OnomaError, choices
 from onoma.features import attributes
 from onoma.features.attributes import PARENT_ATTRIBUTES
 from onoma.features.templates import Template
-from onoma.recipes.errors import KeyPath, RecipeFile, explained
+from onoma.recipes.errors import KeyPath, RecipeFile, describe_validation_error
 from onoma.tagger.training import Design, Optimiser
 
 _KEEP_ANNOTATORS = "To add to the annotators that a recipe inherits, write [[extra_annotator]]."
@@ -57,7 +57,7 @@ class Recipe(NamedTuple):
 
     @property
     def settings(self) -> Settings:
-        settings: Settings = self._converted(self.table, Settings, ())
+        settings: Settings = self._convert(self.table, Settings, ())
         return settings
 
     def changed(self, **keys: Any) -> "Recipe":
@@ -71,10 +71,10 @@ class Recipe(NamedTuple):
                 if kind not in KINDS:
                     problem = f'"{kind}" is not a kind of annotator. {choices(kind, KINDS)}'
                     raise self.mistake((key, number, "kind"), problem)
-                yield self._converted(table, spec_class(kind), (key, number))
+                yield self._convert(table, spec_class(kind), (key, number))
 
     def design(self, depth: int) -> Design:
-        """For the tagger at one level of nesting."""
+        """Return the settings of the tagger at one level of nesting."""
         settings, trainer = self.settings, self.settings.trainer
         network = settings.network
         templates = [template for _, template in self._templates("features")]
@@ -84,10 +84,10 @@ class Recipe(NamedTuple):
             inner = [template for _, template in self._templates("inner_features")]
             templates += inner or [Template.parse("parent[0]")]
             table = merge_tables(self.table, {"trainer": settings.inner_trainer})["trainer"]
-            trainer = self._converted(table, Optimiser, ("inner_trainer",))
+            trainer = self._convert(table, Optimiser, ("inner_trainer",))
             if network:
                 table = self.table["network"] | settings.inner_network
-                network = self._converted(table, Network, ("inner_network",))
+                network = self._convert(table, Network, ("inner_network",))
                 network.attributes = list(dict.fromkeys([*network.attributes, "parent"]))
         transitions = next((template for _, template in self._templates("transitions")), None)
         if transitions and transitions.places > 1:
@@ -95,7 +95,7 @@ class Recipe(NamedTuple):
         return Design(templates, trainer, transitions, settings.prune, network)
 
     def attributes(self) -> set[str]:
-        """Those that its taggers read, at any depth."""
+        """Return the attributes that the recipe's taggers read, at any depth."""
         design = self.design(depth=1)
         templates = [*design.templates, *filter(None, [design.transitions])]
         networks = filter(None, (design.network, self.settings.network))
@@ -112,16 +112,18 @@ class Recipe(NamedTuple):
                 if name not in known and not attributes.is_built_in(name, forms):
                     valid = choices(name, [*attributes.NAMES, *forms, *known])
                     problem = f'There is no attribute "{name}". {valid}'
-                    raise self._missing(path, f'"{name}"', problem)
+                    raise self._missing_error(path, f'"{name}"', problem)
         for key in ("network", "inner_network"):
             for name in (self.table.get(key) or {}).get("vectors", ()):
                 if name not in vectors:
                     remedy = choices(name, vectors) if vectors else _KEEP_ANNOTATORS
                     problem = f'No annotator gives the vectors "{name}". {remedy}'
-                    raise self._missing((key, "vectors", name), f'the vectors "{name}"', problem)
+                    raise self._missing_error(
+                        (key, "vectors", name), f'the vectors "{name}"', problem
+                    )
 
-    def _missing(self, path: KeyPath, what: str, problem: str) -> OnomaError:
-        """If an inherited key asks for it, the fault is with whoever replaced the annotators."""
+    def _missing_error(self, path: KeyPath, what: str, problem: str) -> OnomaError:
+        """Report a missing attribute. If an inherited key reads it, blame the new annotators."""
         for source in self.sources[:-1]:
             if source.place(path):
                 break
@@ -156,11 +158,11 @@ class Recipe(NamedTuple):
             except OnomaError as error:
                 raise self.mistake(path, str(error)) from None
 
-    def _converted(self, table: object, kind: Any, path: KeyPath) -> Any:
+    def _convert(self, table: object, kind: Any, path: KeyPath) -> Any:
         try:
             return msgspec.convert(table, kind)
         except msgspec.ValidationError as error:
-            inner_path, problem = explained(error, table, kind)
+            inner_path, problem = describe_validation_error(error, table, kind)
             raise self.mistake((*path, *inner_path), problem) from None
 
 

@@ -7,9 +7,11 @@ from numpy.typing import DTypeLike, NDArray
 
 Bytes = NDArray[np.uint8]
 Codes = NDArray[np.uint32]
+"""Unicode code points, or bit masks."""
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int32]
 Keys = NDArray[np.uint64]
+"""Hash keys: see `runtime.keys`."""
 Slots = NDArray[np.uint16]
 
 
@@ -35,14 +37,14 @@ def require_bounds(bounds: Ints, total: int, what: str) -> None:
 
 
 def bounds_of(lengths: NDArray[np.integer]) -> Ints:
-    """The boundaries of consecutive ranges of these lengths: 0, then the running total."""
+    """Return the boundaries of consecutive ranges of these lengths: 0, then the running total."""
     bounds = np.zeros(len(lengths) + 1, np.int32)
     np.add.accumulate(lengths, out=bounds[1:])
     return bounds
 
 
 def positions(starts: Ints, ends: Ints) -> Ints:
-    """Every position in each of these ranges, in order."""
+    """Concatenate `range(start, end)` for each start and end."""
     bounds = bounds_of(lengths := ends - starts)
     shifts: Ints = (starts - bounds[:-1]).repeat(lengths)
     return np.arange(bounds[-1], dtype=np.int32) + shifts

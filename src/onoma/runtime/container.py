@@ -1,4 +1,4 @@
-"""The envelope of a stored file: a header that vouches for MessagePack with arrays in it."""
+"""The binary format of model files: a header with a checksum, then MessagePack with arrays."""
 
 import mmap
 import struct
@@ -18,11 +18,11 @@ VERSION = 1
 _MAGIC = b"\x89ONOMA\r\n"
 _HEADER = struct.Struct("<8sIQQ")
 """Magic, format version, and the content's length and XXH3 checksum."""
-_LARGE = 1 << 26
-_ARRAY = 1
+_MIN_MAPPED_BYTES = 1 << 26
+_ARRAY_EXTENSION = 1
 _ARRAY_HEADER = struct.Struct("<3sB4Q")
 """Type, rank and shape."""
-_TYPES = {
+_DTYPES = {
     b"|u1",
     b"|i1",
     b"|b1",
@@ -45,12 +45,12 @@ def write(content: object, stream: BinaryIO) -> None:
 
 
 def is_stored(head: bytes) -> bool:
-    """Whether a file that starts like this has the envelope."""
+    """Return whether a file that starts with these bytes is in this format."""
     return head.startswith(_MAGIC)
 
 
 def read(stream: BinaryIO, name: str) -> bytes | memoryview:
-    """The content, if it is whole and of a version that this release knows."""
+    """Return the content, after checking its version, length and checksum."""
     header = stream.read(_HEADER.size)
     if not header:
         raise OnomaError(f"{name} is empty, so it is not a model.")
@@ -64,7 +64,7 @@ def read(stream: BinaryIO, name: str) -> bytes | memoryview:
             f"{name} is from a newer Onoma: it has format {version}, and this release reads up "
             f"to {VERSION}. Upgrade Onoma."
         )
-    data = _rest(stream, length)
+    data = _read_content(stream, length)
     if len(data) < length:
         raise OnomaError(
             f"{name} is cut short, at {len(data):,} of {length:,} bytes. Copy it again."
@@ -75,7 +75,7 @@ def read(stream: BinaryIO, name: str) -> bytes | memoryview:
 
 
 def decode(data: bytes | memoryview, kind: type[Content]) -> Content:
-    """Each struct checks its own arrays as it is made."""
+    """Decode the content. Each struct validates its own arrays in `__post_init__`."""
     return msgspec.msgpack.decode(
         data, type=kind, ext_hook=_decode_array, dec_hook=lambda _, it: it
     )
@@ -83,7 +83,7 @@ def decode(data: bytes | memoryview, kind: type[Content]) -> Content:
 
 @contextmanager
 def validating(name: str) -> Iterator[None]:
-    """Report content that has a good checksum, but makes no sense."""
+    """Raise an OnomaError for content that has a good checksum but is invalid."""
     try:
         yield
     except OnomaError:
@@ -92,9 +92,9 @@ def validating(name: str) -> Iterator[None]:
         raise OnomaError(f"{name} is not a valid model: {error}.") from None
 
 
-def _rest(stream: BinaryIO, length: int) -> bytes | memoryview:
-    """A large file is mapped: decoding copies its arrays, and fresh memory is the main cost."""
-    if length > _LARGE:
+def _read_content(stream: BinaryIO, length: int) -> bytes | memoryview:
+    """Memory-map a large file, since decoding copies its arrays and allocation is the main cost."""
+    if length > _MIN_MAPPED_BYTES:
         with suppress(OSError):  # a pipe, or bytes in memory
             mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
             return memoryview(mapped)[stream.tell() :]
@@ -102,16 +102,16 @@ def _rest(stream: BinaryIO, length: int) -> bytes | memoryview:
 
 
 def _encode_array(array: Any) -> msgspec.msgpack.Ext:
-    if not isinstance(array, np.ndarray) or array.dtype.str.encode() not in _TYPES:
+    if not isinstance(array, np.ndarray) or array.dtype.str.encode() not in _DTYPES:
         raise TypeError(f"{array!r} cannot be stored in a model")
     shape = (*array.shape, 0, 0, 0, 0)[:4]
     header = _ARRAY_HEADER.pack(array.dtype.str.encode(), array.ndim, *shape)
-    return msgspec.msgpack.Ext(_ARRAY, header + array.tobytes())
+    return msgspec.msgpack.Ext(_ARRAY_EXTENSION, header + array.tobytes())
 
 
 def _decode_array(code: int, data: memoryview) -> np.ndarray:
     dtype, rank, *shape = _ARRAY_HEADER.unpack_from(data)
-    if code != _ARRAY or dtype not in _TYPES:
+    if code != _ARRAY_EXTENSION or dtype not in _DTYPES:
         raise ValueError("unknown type of array")
     # The copy is aligned and writable, like the arrays that the kernels were compiled for.
     return np.frombuffer(data[_ARRAY_HEADER.size :], dtype.decode()).reshape(shape[:rank]).copy()

@@ -15,7 +15,7 @@ class MissingExtraError(OnomaError, ImportError):
 
 @contextmanager
 def needing(extra: str, purpose: str) -> Iterator[None]:
-    """Import inside this. `purpose` opens the message, as in "Drawing a chart"."""
+    """Wrap the import of an optional library. `purpose` starts the error: "Drawing a chart"."""
     try:
         yield
     except ImportError as error:
@@ -25,7 +25,10 @@ def needing(extra: str, purpose: str) -> Iterator[None]:
 
 
 def install_command(extra: str) -> str:
-    """For this very interpreter. It names the libraries, because Onoma itself is not on PyPI."""
+    """Return the command that installs an extra for the running interpreter.
+
+    It names the extra's libraries, because Onoma itself is not on PyPI.
+    """
     from importlib.metadata import requires
 
     entries = (entry.partition(";") for entry in requires("onoma") or ())

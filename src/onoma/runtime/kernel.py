@@ -1,4 +1,4 @@
-"""The decorator that compiles Onoma's inner loops."""
+"""The decorators that compile Onoma's inner loops with numba's just-in-time (JIT) compiler."""
 
 import logging
 from collections.abc import Callable
@@ -35,7 +35,7 @@ def helper(function: Function) -> Function:
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """numba's cache, less the import of the whole compiler and of scipy.linalg before a load.
+    """numba's cache, changed so that loading imports neither the compiler nor scipy.linalg.
 
     That import takes longer than numba's own. Machine code needs only the runtime's symbols, and
     after a miss the compiler imports the rest itself.
@@ -51,8 +51,8 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             super().save_overload(sig, data)
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Logs, once, that the wait to come is for the compiler."""
+class _CompileLogger(event.Listener):  # type: ignore[misc]
+    """Logs once that a kernel is being compiled, so that the user knows the cause of the delay."""
 
     announced = False
 
@@ -72,4 +72,4 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         """numba requires this method."""
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _CompileLogger())

@@ -1,4 +1,4 @@
-"""64-bit keys, which stand for strings and their combinations, and an index over them.
+"""Feature hashing: 64-bit keys for strings and their combinations, and an index over the keys.
 
 Stored models hold keys, so the functions that make them are part of the file format.
 """
@@ -13,30 +13,30 @@ from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.simd import prefetch
 
 ABSENT = np.uint64(0)
-"""The key of no value: it yields no feature, and no index holds it."""
+"""The key of a missing value. It yields no feature, and no index holds it."""
 SEED = np.uint64(0xCBF29CE484222325)
-_ODD = np.uint64(0x9E3779B97F4A7C15)
-_HALF = np.uint64(32)
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_HALF_BITS = np.uint64(32)
 
 
 @helper
 def extend(key: np.uint64, item: np.unsignedinteger) -> np.uint64:
-    """The key of a sequence, starting from SEED, after one more code point or key."""
-    mixed = (key ^ np.uint64(item)) * _ODD
-    return mixed ^ (mixed >> _HALF)
+    """Hash one more code point or key into a sequence's key. The empty sequence's is SEED."""
+    mixed = (key ^ np.uint64(item)) * _MULTIPLIER
+    return mixed ^ (mixed >> _HALF_BITS)
 
 
 def key_of(text: str) -> np.uint64:
-    """The key that kernels compute for a string, for the odd constant."""
+    """Hash a string to the key that kernels compute for it. Slow, so meant for constants."""
     key = int(SEED)
     for character in text:
-        key = (key ^ ord(character)) * int(_ODD) & 0xFFFFFFFFFFFFFFFF
+        key = (key ^ ord(character)) * int(_MULTIPLIER) & 0xFFFFFFFFFFFFFFFF
         key ^= key >> 32
     return np.uint64(key)
 
 
 def distinct(keys: Keys) -> Keys:
-    """The keys in order, once each and without ABSENT."""
+    """Return the keys sorted, without duplicates and without ABSENT."""
     ordered = np.sort(keys, axis=None)
     first = ordered != ABSENT
     first[1:] &= ordered[1:] != ordered[:-1]
@@ -58,38 +58,42 @@ class KeyIndex(Struct, dict=True):
 
     @cached_property
     def directory(self) -> Ints:
-        """Keys are uniform, so equal slices of their range hold one each, on average."""
+        """Where each bucket starts in `keys`. Keys are uniform, so buckets hold one on average."""
         directory = np.zeros(len(self.keys) + 2, np.int32)
         _fill_directory(self.keys, directory)
         return directory
 
     def find(self, keys: Keys) -> Ints:
-        """Each key's number, or -1."""
+        """Return each key's number, or -1 for a key that the index lacks."""
         numbers = np.empty(keys.shape, np.int32)
         _find_all(self.keys, self.directory, keys.ravel(), numbers.ravel())
         return numbers
 
 
 @helper
-def _slice_of(key: np.uint64, directory: Ints) -> int:
-    return int(np.int64(((key >> _HALF) * np.uint64(len(directory) - 1)) >> _HALF))
+def _bucket_of(key: np.uint64, directory: Ints) -> int:
+    return int(np.int64(((key >> _HALF_BITS) * np.uint64(len(directory) - 1)) >> _HALF_BITS))
 
 
 @helper
 def find(keys: Keys, directory: Ints, key: np.uint64) -> int:
     """KeyIndex.find for one key, inside a kernel."""
-    place = _slice_of(key, directory)
-    for number in range(directory[place], directory[place + 1]):
+    bucket = _bucket_of(key, directory)
+    for number in range(directory[bucket], directory[bucket + 1]):
         if keys[number] == key:
             return number
     return -1
 
 
 @helper
-def foresee(keys: Keys, directory: Ints, later: np.uint64, sooner: np.uint64) -> int:
-    """Start to fetch what `find` will read for two keys. Returns about the sooner one's number."""
-    prefetch(directory, _slice_of(later, directory))
-    number = int(directory[_slice_of(sooner, directory)])
+def prefetch_keys(keys: Keys, directory: Ints, later: np.uint64, sooner: np.uint64) -> int:
+    """Prefetch what `find` will read for two upcoming keys.
+
+    Fetches the directory entry of the `later` key and the bucket of the `sooner` key. Returns where
+    that bucket starts, which is close to the sooner key's number.
+    """
+    prefetch(directory, _bucket_of(later, directory))
+    number = int(directory[_bucket_of(sooner, directory)])
     prefetch(keys, number)
     return number
 
@@ -97,15 +101,15 @@ def foresee(keys: Keys, directory: Ints, later: np.uint64, sooner: np.uint64) ->
 @kernel
 def _fill_directory(keys: Keys, directory: Ints) -> None:
     for number in range(len(keys)):
-        directory[_slice_of(keys[number], directory) + 1] += 1
-    for place in range(1, len(directory)):
-        directory[place] += directory[place - 1]
+        directory[_bucket_of(keys[number], directory) + 1] += 1
+    for bucket in range(1, len(directory)):
+        directory[bucket] += directory[bucket - 1]
 
 
 @kernel
 def _find_all(keys: Keys, directory: Ints, wanted: Keys, numbers: Ints) -> None:
     last = len(wanted) - 1
     for i in range(-24 if len(wanted) else 0, len(wanted)):
-        foresee(keys, directory, wanted[min(i + 24, last)], wanted[min(max(i + 12, 0), last)])
+        prefetch_keys(keys, directory, wanted[min(i + 24, last)], wanted[min(max(i + 12, 0), last)])
         if i >= 0:
             numbers[i] = -1 if wanted[i] == ABSENT else find(keys, directory, wanted[i])

@@ -1,4 +1,4 @@
-"""Eight float32 values as one value in a kernel, which LLVM maps onto vector instructions.
+"""SIMD vectors for kernels: eight float32 lanes, which LLVM maps onto vector instructions.
 
 A row of tag scores is a few dozen numbers. On loops that short, automatic vectorisation spends
 more time choosing a code path than running it. Explicit lanes also fix the order of every sum.
@@ -21,14 +21,14 @@ from onoma.runtime.kernel import helper
 
 LANES = 8
 Lanes = Any
-_WORTH_ALIGNING = 8192
+_MIN_ALIGNED_SIZE = 8192
 
 
-def _floats(count: int) -> Any:
+def _vector_type(count: int) -> Any:
     return ir.VectorType(ir.FloatType(), count)
 
 
-_FLOATS = _floats(LANES)
+_FLOATS = _vector_type(LANES)
 _INTEGER = ir.IntType(32)
 _INTEGERS = ir.VectorType(_INTEGER, LANES)
 
@@ -41,34 +41,34 @@ class _LanesType(types.Type):  # type: ignore[misc]
 
 _LANES = _LanesType(LANES)
 register_model(_LanesType)(
-    lambda owner, kind: models.PrimitiveModel(owner, kind, _floats(kind.count))
+    lambda owner, kind: models.PrimitiveModel(owner, kind, _vector_type(kind.count))
 )
 
 
 def padded(count: int) -> int:
-    """The count, rounded up to whole vectors."""
+    """Round the count up to a multiple of LANES."""
     return -(-count // LANES) * LANES
 
 
 def zeros(shape: tuple[int, ...]) -> NDArray[np.float32]:
-    """An array whose vectors do not straddle cache lines, which would slow each store."""
+    """Return zeros, aligned so that no vector straddles cache lines, which would slow stores."""
     size = math.prod(shape)
-    if size < _WORTH_ALIGNING:
+    if size < _MIN_ALIGNED_SIZE:
         return np.zeros(shape, np.float32)
-    room = np.zeros(size + LANES, np.float32)
-    start = -room.__array_interface__["data"][0] // 4 % LANES
-    return room[start : start + size].reshape(shape)
+    buffer = np.zeros(size + LANES, np.float32)
+    start = -buffer.__array_interface__["data"][0] // 4 % LANES
+    return buffer[start : start + size].reshape(shape)
 
 
 def _operation(signature: Any, emit: Callable[..., Any]) -> Callable[..., Any]:
-    """A function for kernels, whose code `emit(builder, *operands)` generates."""
+    """Make a function for kernels, whose LLVM code `emit(builder, *operands)` generates."""
     typed = signature, lambda context, builder, _, operands: emit(builder, *operands)
     by_arity = (lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed)
     operation: Callable[..., Any] = intrinsic(by_arity[len(signature.args) - 1])
     return operation
 
 
-def _llvm(name: str) -> Callable[..., Any]:
+def _llvm_intrinsic(name: str) -> Callable[..., Any]:
     def emit(builder: Any, *operands: Any) -> Any:
         floats = operands[0].type
         kind, full = ir.FunctionType(floats, [floats] * len(operands)), f"{name}.v{floats.count}f32"
@@ -84,7 +84,7 @@ def _address(context: Any, builder: Any, signature: Any, operands: Any, count: i
         for lane in (0, count - 1):
             index = builder.add(operands[1], operands[1].type(lane))
             cgutils.do_boundscheck(context, builder, index, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [operands[1]]), _floats(count).as_pointer())
+    return builder.bitcast(builder.gep(array.data, [operands[1]]), _vector_type(count).as_pointer())
 
 
 def _is_floats(array: Any) -> bool:
@@ -92,7 +92,7 @@ def _is_floats(array: Any) -> bool:
 
 
 def operations_of(count: int) -> tuple[Callable[..., Any], ...]:
-    """`load`, `store`, `spread` and `multiply_add`, for vectors of this many values."""
+    """Make `load`, `store`, `spread` and `multiply_add` for vectors of `count` lanes."""
     kind = _LanesType(count)
 
     def load(_: Any, array: Any, index: Any) -> Any:
@@ -110,10 +110,10 @@ def operations_of(count: int) -> tuple[Callable[..., Any], ...]:
         return (types.void(array, types.int64, kind), emit) if _is_floats(array) else None
 
     def spread(builder: Any, number: Any) -> Any:
-        first = builder.insert_element(_floats(count)(None), number, _INTEGER(0))
+        first = builder.insert_element(_vector_type(count)(None), number, _INTEGER(0))
         return builder.shuffle_vector(first, first, ir.VectorType(_INTEGER, count)(None))
 
-    fused = _operation(kind(kind, kind, kind), _llvm("fmuladd"))
+    fused = _operation(kind(kind, kind, kind), _llvm_intrinsic("fmuladd"))
     return intrinsic(load), intrinsic(store), _operation(kind(types.float32), spread), fused
 
 
@@ -129,16 +129,16 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), emit
 
 
-def _shifted(step: int) -> Callable[..., Any]:
+def _shift(step: int) -> Callable[..., Any]:
     order = _INTEGERS(list(range(LANES - step, 2 * LANES - step)))
     return lambda builder, before, value: builder.shuffle_vector(before, value, order)
 
 
-def _larger(builder: Any, a: Any, b: Any) -> Any:
+def _maximum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
-def _folded(combine: Callable[..., Any]) -> Callable[..., Any]:
+def _reduction(combine: Callable[..., Any]) -> Callable[..., Any]:
     def emit(builder: Any, value: Any) -> Any:
         for step in (4, 2, 1):
             other = builder.shuffle_vector(
@@ -167,38 +167,42 @@ def _power_of_two(builder: Any, whole: Any) -> Any:
 _UNARY, _BINARY, _TERNARY = (_LANES(*[_LANES] * arity) for arity in (1, 2, 3))
 
 load, store, spread, multiply_add = operations_of(LANES)
-"""load(array, index) and store(array, index, lanes) take a flat index into a contiguous array."""
+"""load(array, index) and store(array, index, lanes) take a flat index into a contiguous array.
+
+spread(number) broadcasts a number to every lane. multiply_add(a, b, c) is a * b + c.
+"""
 prefetch: Callable[..., None] = intrinsic(_prefetch)
 """prefetch(array, index): a hint to the cache, which is harmless out of bounds."""
 add = _operation(_BINARY, ir.IRBuilder.fadd)
 subtract = _operation(_BINARY, ir.IRBuilder.fsub)
 multiply = _operation(_BINARY, ir.IRBuilder.fmul)
 divide = _operation(_BINARY, ir.IRBuilder.fdiv)
-larger = _operation(_BINARY, _larger)
-one_back = _operation(_BINARY, _shifted(1))
-"""one_back(before, lanes): in a row of vectors, the values one place before these."""
-two_back = _operation(_BINARY, _shifted(2))
-square_root = _operation(_UNARY, _llvm("sqrt"))
+maximum = _operation(_BINARY, _maximum)
+shift_one = _operation(_BINARY, _shift(1))
+"""shift_one(before, lanes): shift the lanes up by one, filling from the end of `before`."""
+shift_two = _operation(_BINARY, _shift(2))
+square_root = _operation(_UNARY, _llvm_intrinsic("sqrt"))
 where_positive = _operation(_TERNARY, _where_positive)
-total = _operation(types.float32(_LANES), _folded(ir.IRBuilder.fadd))
-largest = _operation(types.float32(_LANES), _folded(_larger))
+"""where_positive(test, a, b): a in the lanes where test > 0, and b in the others."""
+reduce_sum = _operation(types.float32(_LANES), _reduction(ir.IRBuilder.fadd))
+reduce_max = _operation(types.float32(_LANES), _reduction(_maximum))
 positive_bits = _operation(types.int64(_LANES), _positive_bits)
 """Bit i is set where lane i is positive."""
-lowest_bit = _operation(
+trailing_zeros = _operation(
     types.int64(types.int64), lambda builder, bits: builder.cttz(bits, cgutils.true_bit)
 )
-_rounded = _operation(_UNARY, _llvm("rint"))
-_two_to_the = _operation(_UNARY, _power_of_two)
+_round = _operation(_UNARY, _llvm_intrinsic("rint"))
+_exp2 = _operation(_UNARY, _power_of_two)
 
 _LOG_2 = float(np.log(2))
 
 
 @helper
 def exp(x: Lanes) -> Lanes:
-    """For x <= 0. Below -60 the result is 0, which keeps later products out of denormals."""
+    """Compute exp(x) for x <= 0. Below -60 it gives 0, so that later products are not denormal."""
     # exp(x) = 2^n exp(r), with |r| <= log(2) / 2 and exp(r) by its Taylor series.
-    clipped = larger(x, spread(-60.0))
-    n = _rounded(multiply(clipped, spread(1 / _LOG_2)))
+    clipped = maximum(x, spread(-60.0))
+    n = _round(multiply(clipped, spread(1 / _LOG_2)))
     r = multiply_add(n, spread(-_LOG_2), clipped)
     series = multiply_add(spread(1 / 720), r, spread(1 / 120))
     series = multiply_add(series, r, spread(1 / 24))
@@ -206,4 +210,4 @@ def exp(x: Lanes) -> Lanes:
     series = multiply_add(series, r, spread(1 / 2))
     series = multiply_add(series, r, spread(1.0))
     series = multiply_add(series, r, spread(1.0))
-    return where_positive(add(x, spread(60.0)), multiply(series, _two_to_the(n)), spread(0.0))
+    return where_positive(add(x, spread(60.0)), multiply(series, _exp2(n)), spread(0.0))

@@ -15,23 +15,23 @@ from onoma.errors import OnomaError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MOST_THREADS = 256
+MAX_THREADS = 256
 
 
 def thread_count(wanted: int | None) -> int:
-    """The count asked for, else that in ONOMA_THREADS, else one a core."""
+    """Return the count asked for, or else that in ONOMA_THREADS, or else the number of cores."""
     setting = os.environ.get("ONOMA_THREADS", "").strip() if wanted is None else str(wanted)
     if not setting:
         affinity = getattr(os, "sched_getaffinity", None)
         return len(affinity(0)) if affinity else os.cpu_count() or 1
-    if not setting.isdecimal() or not 1 <= int(setting) <= MOST_THREADS:
+    if not setting.isdecimal() or not 1 <= int(setting) <= MAX_THREADS:
         name = "ONOMA_THREADS" if wanted is None else "threads"
-        raise OnomaError(f'{name} is "{setting}". Expected a number from 1 to {MOST_THREADS}.')
+        raise OnomaError(f'{name} is "{setting}". Expected a number from 1 to {MAX_THREADS}.')
     return int(setting)
 
 
 class Team:
-    """Threads that each do one part of a step, many steps in a row.
+    """A thread pool for many short parallel steps in a row.
 
     A step takes under a millisecond, of which an executor's futures would use a tenth.
     """
@@ -51,7 +51,7 @@ class Team:
             self._threads.pop().join()
 
     def run(self, work: Callable[[int], Result], parts: int) -> list[Result]:
-        """`work` of each part's number. The caller's thread does the first."""
+        """Call `work(part)` for each part in parallel. The calling thread does part 0."""
         while len(self._threads) < min(parts - 1, max(self.size - 1, 1)):
             (thread := Thread(target=self._serve, daemon=True)).start()
             self._threads.append(thread)
@@ -82,7 +82,10 @@ class Team:
 def alongside(
     main: Callable[[], Item], side: Callable[[Callable[..., None]], Result]
 ) -> tuple[Item, Result]:
-    """Run both at once. `side` is to call its argument often, which ends it if `main` fails."""
+    """Run two functions concurrently, and return both results.
+
+    `side` must often call the function that it is passed, which cancels it if `main` has failed.
+    """
     failed = Event()
 
     def check(*_: object) -> None:
@@ -100,15 +103,15 @@ def alongside(
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """A lazy `map` on threads, which reads at most one item a thread ahead."""
+    """A lazy parallel `map` that keeps the order and reads at most one item per thread ahead."""
     source = iter(items)
-    opening = list(islice(source, 2 if threads > 1 else 0))
-    if len(opening) < 2:
-        yield from map(work, chain(opening, source))
+    first_items = list(islice(source, 2 if threads > 1 else 0))
+    if len(first_items) < 2:
+        yield from map(work, chain(first_items, source))
         return
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for item in chain(opening, source):
+        for item in chain(first_items, source):
             pending.append(pool.submit(work, item))
             if len(pending) > threads:
                 yield pending.popleft().result()

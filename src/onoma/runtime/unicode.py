@@ -4,12 +4,12 @@ import re
 import unicodedata
 from typing import Literal
 
-_PILE = re.compile(r"([^\w\s]{32})")
-"""Every combining mark fits. No writing puts this many on one letter."""
+_LONG_MARK_RUN = re.compile(r"([^\w\s]{32})")
+"""Matches any run of 32 combining marks. No script puts this many on one letter."""
 
 
 def composed(text: str, form: Literal["NFC", "NFKC"] = "NFC") -> str:
-    """Python sorts a letter's marks in quadratic time, so a pile of them is taken in pieces."""
+    """Normalise text. Python sorts combining marks in quadratic time, so long runs are split."""
     if unicodedata.is_normalized(form, text):
         return text
-    return "".join([unicodedata.normalize(form, piece) for piece in _PILE.split(text)])
+    return "".join([unicodedata.normalize(form, piece) for piece in _LONG_MARK_RUN.split(text)])

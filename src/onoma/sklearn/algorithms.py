@@ -14,11 +14,11 @@ from onoma.crf.iteration import Iteration
 from onoma.crf.objective import Objective
 from onoma.errors import OnomaError, choices
 from onoma.sklearn import sgd
-from onoma.sklearn.instances import Instances, WholeCorpus
-from onoma.sklearn.perceptron import Rule
+from onoma.sklearn.instances import FullBatchObjective, Instances
+from onoma.sklearn.perceptron import UpdateRule
 
 Count = Annotated[int, Meta(ge=1)]
-Amount = Annotated[float, Meta(ge=0, le=1e15)]
+NonNegative = Annotated[float, Meta(ge=0, le=1e15)]
 Positive = Annotated[float, Meta(gt=0)]
 
 
@@ -28,44 +28,44 @@ class Algorithm(Struct):
     all_possible_transitions: bool = False
     max_iterations: Count = 100
 
-    def iterations(self, objective: Objective, lessons: Instances) -> Iterator[Iteration]:
-        """Until its own rule stops it."""
+    def iterations(self, objective: Objective, instances: Instances) -> Iterator[Iteration]:
+        """Yield iterations until the algorithm's stopping rule is met."""
         raise NotImplementedError
 
 
 class Lbfgs(Algorithm):
     max_iterations: Count = sys.maxsize
-    c1: Amount = 0.0
-    c2: Amount = 1.0
+    c1: NonNegative = 0.0
+    c2: NonNegative = 1.0
     num_memories: Count = 6
-    epsilon: Amount = 1e-5
+    epsilon: NonNegative = 1e-5
     period: Count = 10
-    delta: Amount = 1e-5
+    delta: NonNegative = 1e-5
     linesearch: Literal["MoreThuente", "Backtracking", "StrongBacktracking"] = "MoreThuente"
     max_linesearch: Count = 20
 
-    def iterations(self, objective: Objective, lessons: Instances) -> Iterator[Iteration]:
+    def iterations(self, objective: Objective, instances: Instances) -> Iterator[Iteration]:
         trainer = lbfgs.Lbfgs(self.c1, self.c2, self.max_iterations, self.delta)
         strong = self.linesearch != "Backtracking"
-        search = lbfgs.Search(
+        search = lbfgs.SearchOptions(
             self.num_memories, self.period, self.epsilon, self.max_linesearch, strong
         )
-        accumulate = WholeCorpus(objective, lessons).accumulate
+        accumulate = FullBatchObjective(objective, instances).accumulate
         return trainer.iterations(accumulate, lbfgs.preconditioner(objective), search)
 
 
 class Sgd(Algorithm):
     max_iterations: Count = 1000
-    c2: Amount = 1.0
+    c2: NonNegative = 1.0
     period: Count = 10
-    delta: Amount = 1e-6
+    delta: NonNegative = 1e-6
     calibration_eta: Positive = 0.1
     calibration_rate: Annotated[float, Meta(gt=1)] = 2.0
     calibration_samples: Count = 1000
     calibration_candidates: Count = 10
     calibration_max_trials: Count = 20
 
-    def iterations(self, objective: Objective, lessons: Instances) -> Iterator[Iteration]:
+    def iterations(self, objective: Objective, instances: Instances) -> Iterator[Iteration]:
         calibration = sgd.Calibration(
             self.calibration_eta,
             self.calibration_rate,
@@ -73,17 +73,19 @@ class Sgd(Algorithm):
             self.calibration_candidates,
             self.calibration_max_trials,
         )
-        return sgd.Sgd(objective, lessons, self.c2).iterations(calibration, self.period, self.delta)
+        return sgd.Sgd(objective, instances, self.c2).iterations(
+            calibration, self.period, self.delta
+        )
 
 
 class Perceptron(Algorithm):
-    epsilon: Amount = 0.0
+    epsilon: NonNegative = 0.0
 
-    def rule(self) -> Rule:
-        return Rule.perceptron()
+    def rule(self) -> UpdateRule:
+        return UpdateRule.perceptron()
 
-    def iterations(self, objective: Objective, lessons: Instances) -> Iterator[Iteration]:
-        return self.rule().iterations(objective, lessons, self.epsilon)
+    def iterations(self, objective: Objective, instances: Instances) -> Iterator[Iteration]:
+        return self.rule().iterations(objective, instances, self.epsilon)
 
 
 class PassiveAggressive(Perceptron):
@@ -92,16 +94,18 @@ class PassiveAggressive(Perceptron):
     error_sensitive: bool = True
     averaging: bool = True
 
-    def rule(self) -> Rule:
-        return Rule.passive_aggressive(self.pa_type, self.c, self.error_sensitive, self.averaging)
+    def rule(self) -> UpdateRule:
+        return UpdateRule.passive_aggressive(
+            self.pa_type, self.c, self.error_sensitive, self.averaging
+        )
 
 
 class Arow(Perceptron):
     variance: Positive = 1.0
     gamma: Positive = 1.0
 
-    def rule(self) -> Rule:
-        return Rule.arow(self.variance, self.gamma)
+    def rule(self) -> UpdateRule:
+        return UpdateRule.arow(self.variance, self.gamma)
 
 
 ALGORITHMS: dict[str, type[Algorithm]] = {
@@ -116,7 +120,7 @@ _PARAMETERS = dict.fromkeys(name for kind in ALGORITHMS.values() for name in kin
 
 
 def algorithm_of(parameters: Mapping[str, Any]) -> Algorithm:
-    """From an estimator's parameters, in which None stands for the default."""
+    """Validate an estimator's parameters, in which None stands for the default."""
     name = str(parameters["algorithm"] or "lbfgs").lower()
     kind = ALGORITHMS.get(_LONG_NAMES.get(name, name))
     if kind is None:

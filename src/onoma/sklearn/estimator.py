@@ -20,12 +20,12 @@ from onoma.runtime.paths import PathLike
 from onoma.runtime.threads import in_order, thread_count
 from onoma.sklearn import training
 from onoma.sklearn.algorithms import algorithm_of
-from onoma.sklearn.fitted import Fitted
+from onoma.sklearn.fitted import FittedModel
 from onoma.sklearn.log import TrainingLog
 from onoma.sklearn.metrics import Labels, flat_accuracy_score
 from onoma.sklearn.sequences import Chunk, Sequences, chunks
 from onoma.sklearn.tagger import Tagger
-from onoma.sklearn.training import Labelled
+from onoma.sklearn.training import LabelledItems
 
 
 class CRF(BaseEstimator):  # type: ignore[misc]
@@ -36,7 +36,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     """
 
     training_log_: TrainingLog | None = None
-    _fitted: Fitted | None = None
+    _fitted: FittedModel | None = None
     _tagger: Tagger | None = None
 
     def __init__(
@@ -110,9 +110,9 @@ class CRF(BaseEstimator):  # type: ignore[misc]
         algorithm, threads = algorithm_of(self.get_params(deep=False)), thread_count(None)
         log = TrainingLog(self.verbose)
         with replacing(self.model_filename) if self.model_filename else nullcontext() as stream:
-            data, dev = Labelled.of(X, y, "", threads), None
+            data, dev = LabelledItems.of(X, y, "", threads), None
             if X_dev is not None and y_dev is not None:
-                dev = Labelled.of(X_dev, y_dev, "_dev", threads)
+                dev = LabelledItems.of(X_dev, y_dev, "_dev", threads)
             fitted = training.fit(algorithm, data, dev, log, threads)
             if stream:
                 stream.write(fitted.to_bytes())
@@ -121,17 +121,17 @@ class CRF(BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Sequences) -> np.ndarray:
         """An array of lists of labels; of rows, if all the sequences are equally long."""
-        return _for_each(self._required().predict, X)
+        return _map_chunks(self._require_model().predict, X)
 
     def predict_single(self, xseq: Iterable[Any]) -> list[str]:
-        return self._required().predict(next(chunks([xseq])))[0]
+        return self._require_model().predict(next(chunks([xseq])))[0]
 
     def predict_marginals(self, X: Sequences) -> np.ndarray:
         """As `predict`, with a dict from label to probability in place of each label."""
-        return _for_each(self._required().marginals, X)
+        return _map_chunks(self._require_model().marginals, X)
 
     def predict_marginals_single(self, xseq: Iterable[Any]) -> list[dict[str, float]]:
-        return self._required().marginals(next(chunks([xseq])))[0]
+        return self._require_model().marginals(next(chunks([xseq])))[0]
 
     def score(self, X: Sequences, y: Labels) -> float:
         """The share of items that get the right label."""
@@ -150,7 +150,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
 
     @property
     def size_(self) -> int | None:
-        """Of the model's file, in bytes."""
+        """The size of the model's file, in bytes."""
         return len(model.to_bytes()) if (model := self._model()) else None
 
     @property
@@ -178,19 +178,19 @@ class CRF(BaseEstimator):  # type: ignore[misc]
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_tagger": None}
 
-    def _model(self) -> Fitted | None:
+    def _model(self) -> FittedModel | None:
         if self._fitted is None and self.model_filename and Path(self.model_filename).is_file():
             with Path(self.model_filename).open("rb") as stream:
-                self._fitted = Fitted.read(stream, os.fspath(self.model_filename))
+                self._fitted = FittedModel.read(stream, os.fspath(self.model_filename))
         return self._fitted
 
-    def _required(self) -> Fitted:
+    def _require_model(self) -> FittedModel:
         if model := self._model():
             return model
         missing = f", and there is no file {self.model_filename}" if self.model_filename else ""
         raise NotFittedError(f"This CRF is not fitted{missing}. Call fit first.")
 
 
-def _for_each(work: Callable[[Chunk], list[Any]], sequences: Sequences) -> np.ndarray:
+def _map_chunks(work: Callable[[Chunk], list[Any]], sequences: Sequences) -> np.ndarray:
     results = in_order(work, chunks(sequences), thread_count(None))
     return np.array(list(chain.from_iterable(results)), object)

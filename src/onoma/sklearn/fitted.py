@@ -1,4 +1,4 @@
-"""A trained model of the drop-in, which is also what its file holds."""
+"""The estimator's trained model, which is also what its file holds."""
 
 from functools import cached_property
 from io import BytesIO
@@ -20,8 +20,8 @@ from onoma.scoring.schemes import TagSet
 from onoma.sklearn.sequences import Chunk, features_of, spans_of
 from onoma.tagger.transitions import topology_of
 
-_WIDEST_GAP = 60.0
-"""Between transitions, in computing probabilities. The lattice's numbers reach no further."""
+_MAX_TRANSITION_RANGE = 60.0
+"""The widest range of transition weights in computing probabilities: float32 holds no more."""
 
 
 class Weights(Struct, dict=True):
@@ -41,7 +41,7 @@ class Weights(Struct, dict=True):
         require(np.isfinite(self.states).all() and np.isfinite(self.transitions).all(), "weights")
 
     @cached_property
-    def _onward(self) -> Floats:
+    def _flat_transitions(self) -> Floats:
         return self.transitions.T.flatten()
 
     def scores(self, features: Features) -> Floats:
@@ -53,11 +53,11 @@ class Weights(Struct, dict=True):
 
     def best(self, features: Features, bounds: Ints) -> Ints:
         tags = np.empty(bounds[-1], np.int32)
-        best_tags(self.scores(features), bounds, self._onward, len(self.labels), tags)
+        best_tags(self.scores(features), bounds, self._flat_transitions, len(self.labels), tags)
         return tags
 
     def marginals(self, features: Features, bounds: Ints) -> tuple[Floats, float]:
-        """Shape (items, labels), and the sum of the log partition functions."""
+        """Return the marginals as (items, labels), and the summed log partition functions."""
         scores, spans = self.scores(features), spans_of(bounds)
         chain, top = self._chain
         edges, flows = np.zeros(len(scores), np.int32), np.zeros_like(chain.factors)
@@ -66,13 +66,13 @@ class Weights(Struct, dict=True):
 
     @cached_property
     def _chain(self) -> tuple[lattice.Chain, float]:
-        """With the highest transition taken from all: the perceptron's can be large."""
+        """Subtract the highest transition, since a perceptron's can overflow, and return it too."""
         top = self.transitions.max()
-        lowered = np.maximum(self.transitions - top, np.float32(-_WIDEST_GAP))
+        lowered = np.maximum(self.transitions - top, np.float32(-_MAX_TRANSITION_RANGE))
         return topology_of(TagSet("plain", tuple(self.labels))).chain(lowered[None]), float(top)
 
 
-class Fitted(Struct, dict=True, forbid_unknown_fields=True):
+class FittedModel(Struct, dict=True, forbid_unknown_fields=True):
     attributes: list[str]
     """The features' names, in the order of their keys."""
     index: KeyIndex
@@ -82,7 +82,7 @@ class Fitted(Struct, dict=True, forbid_unknown_fields=True):
         require(len(self.attributes) == len(self.index) == len(self.weights.support), "features")
 
     @classmethod
-    def read(cls, stream: BinaryIO, name: str) -> "Fitted":
+    def read(cls, stream: BinaryIO, name: str) -> "FittedModel":
         if stream.read(4) == b"lCRF":
             raise OnomaError(
                 f"{name} is a CRFsuite model, which Onoma cannot read. Call fit again."
@@ -105,12 +105,12 @@ class Fitted(Struct, dict=True, forbid_unknown_fields=True):
     def predict(self, chunk: Chunk) -> list[list[str]]:
         bounds = chunk.bounds
         tags = self.weights.best(self.features(chunk), bounds)
-        return _cut(self._labels[tags].tolist(), bounds)
+        return _split(self._labels[tags].tolist(), bounds)
 
     def marginals(self, chunk: Chunk) -> list[list[dict[str, float]]]:
         bounds, labels = chunk.bounds, self.weights.labels
         rows = self.weights.marginals(self.features(chunk), bounds)[0].tolist()
-        return _cut([dict(zip(labels, row, strict=False)) for row in rows], bounds)
+        return _split([dict(zip(labels, row, strict=False)) for row in rows], bounds)
 
     @cached_property
     def _labels(self) -> np.ndarray:
@@ -136,10 +136,10 @@ class Fitted(Struct, dict=True, forbid_unknown_fields=True):
         }
 
 
-def _cut(values: list[Any], bounds: Ints) -> list[list[Any]]:
+def _split(values: list[Any], bounds: Ints) -> list[list[Any]]:
     cuts = bounds.tolist()
     return list(map(values.__getitem__, map(slice, cuts, cuts[1:])))
 
 
-def _unpickled(data: bytes) -> Fitted:
-    return Fitted.read(BytesIO(data), "The pickled model")
+def _unpickled(data: bytes) -> FittedModel:
+    return FittedModel.read(BytesIO(data), "The pickled model")

@@ -16,7 +16,7 @@ from onoma.runtime.arrays import Ints, bounds_of
 
 
 class LabelScore(NamedTuple):
-    """Counts of dev items: rightly given the label, given it, and truly having it."""
+    """A label's scores on dev data: true positives (`match`), predicted (`model`), gold (`ref`)."""
 
     match: int
     model: int
@@ -45,7 +45,7 @@ class TrainingLog:
 
     def begin(self, weight_count: int) -> None:
         self.featgen_num_features, self.featgen_seconds = weight_count, self._lap()
-        self._say(f"Number of features: {weight_count}")
+        self._print(f"Number of features: {weight_count}")
 
     def add(self, iteration: Iteration) -> None:
         loss, parameters = iteration
@@ -64,17 +64,24 @@ class TrainingLog:
     def evaluate(self, true: list[str], found: list[str], bounds: Ints, labels: list[str]) -> None:
         """Add the scores on dev data to the last iteration."""
         right = list(map(eq, true, found))
-        matches, given, wanted = Counter(compress(true, right)), Counter(found), Counter(true)
+        matches, predicted_counts, gold_counts = (
+            Counter(compress(true, right)),
+            Counter(found),
+            Counter(true),
+        )
         scores = {
-            label: LabelScore.of(matches[label], given[label], wanted[label])
-            for label in dict.fromkeys([*labels, *wanted])
+            label: LabelScore.of(matches[label], predicted_counts[label], gold_counts[label])
+            for label in dict.fromkeys([*labels, *gold_counts])
         }
-        whole = np.diff(bounds_of(np.array(right))[bounds]) == np.diff(bounds)
+        right_sequences = np.diff(bounds_of(np.array(right))[bounds]) == np.diff(bounds)
         entry = self.iterations[-1]
         entry["scores"] = scores
         for name in ("precision", "recall", "f1"):
             entry[f"avg_{name}"] = fmean(getattr(score, name) or 0 for score in scores.values())
-        for name, hits, of in (("item", sum(right), right), ("instance", int(whole.sum()), whole)):
+        for name, hits, of in (
+            ("item", sum(right), right),
+            ("instance", int(right_sequences.sum()), right_sequences),
+        ):
             entry[f"{name}_accuracy"] = Fraction(hits, len(of))
             entry[f"{name}_accuracy_float"] = hits / len(of)
 
@@ -84,21 +91,21 @@ class TrainingLog:
         if entry["scores"]:
             line += "precision={avg_precision:.3f}  recall={avg_recall:.3f}  F1={avg_f1:.3f}  "
             line += "Acc(item/seq)={item_accuracy_float:.3f} {instance_accuracy_float:.3f}  "
-        self._say(f"{line}feature_norm={{feature_norm:.2f}}".format(**entry))
+        self._print(f"{line}feature_norm={{feature_norm:.2f}}".format(**entry))
 
     def end(self) -> None:
         if scores := (self.last_iteration or {}).get("scores"):
             width = max(map(len, [*scores, "Label"]))
-            self._say(f"{'Label':<{width}}  Precision     Recall         F1    Support")
+            self._print(f"{'Label':<{width}}  Precision     Recall         F1    Support")
             for label, score in sorted(scores.items()):
                 shares = "".join(f"{share or 0:11.3f}" for share in score[3:])
-                self._say(f"{label:<{width}}{shares}{score.ref:11}")
-        self._say(f"Total seconds required for training: {self.training_seconds:.3f}")
+                self._print(f"{label:<{width}}{shares}{score.ref:11}")
+        self._print(f"Total seconds required for training: {self.training_seconds:.3f}")
 
     def _lap(self) -> float:
         began, self._mark = self._mark, time.perf_counter()
         return self._mark - began
 
-    def _say(self, line: str) -> None:
+    def _print(self, line: str) -> None:
         if self._verbose:
             print(line)

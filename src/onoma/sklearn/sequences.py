@@ -9,12 +9,12 @@ import numpy as np
 from onoma.crf.features import Features
 from onoma.errors import OnomaError
 from onoma.runtime.arrays import Floats, Ints, bounds_of
-from onoma.sklearn.items import BadItemError, Items, complaint
+from onoma.sklearn.items import BadItemError, Items, describe_bad_item
 
 Sequences = Iterable[Iterable[Any]]
 
-_ITEMS_A_CHUNK = 2000
-"""So that a chunk's bytes, keys and scores stay in the processor's cache."""
+_ITEMS_PER_CHUNK = 2000
+"""Small enough that a chunk's bytes, keys and scores stay in the processor's cache."""
 _NO_WORDS = np.empty((1, 0), np.int32)
 
 
@@ -35,27 +35,29 @@ class Chunk(NamedTuple):
         except BadItemError as error:
             sequence = int(self.bounds.searchsorted(error.index, "right")) - 1
             place = f"[{self.first + sequence}][{error.index - self.bounds[sequence]}]"
-            raise FeatureError(f"{self.name}{place} {complaint(items[error.index])}") from None
+            raise FeatureError(
+                f"{self.name}{place} {describe_bad_item(items[error.index])}"
+            ) from None
 
 
 class FeatureError(OnomaError, TypeError):
-    """sklearn-crfsuite raises a TypeError, and scikit-learn a ValueError."""
+    """Is both a TypeError, as sklearn-crfsuite raises, and a ValueError, as scikit-learn does."""
 
 
 def chunks(sequences: Sequences, name: str = "X") -> Iterator[Chunk]:
     chunk, size = Chunk([], 0, name), 0
     for number, sequence in enumerate(sequences):
-        items = sequence if type(sequence) is list else _listed(sequence, f"{name}[{number}]")
+        items = sequence if type(sequence) is list else _as_list(sequence, f"{name}[{number}]")
         chunk.sequences.append(items)
         size += len(items)
-        if size >= _ITEMS_A_CHUNK:
+        if size >= _ITEMS_PER_CHUNK:
             yield chunk
             chunk, size = Chunk([], number + 1, name), 0
     if chunk.sequences:
         yield chunk
 
 
-def _listed(sequence: Any, place: str) -> list[Any]:
+def _as_list(sequence: Any, place: str) -> list[Any]:
     if type(sequence).__name__ == "ItemSequence":  # python-crfsuite's, which is not iterable
         return list(sequence.items())
     if isinstance(sequence, Mapping) or not isinstance(sequence, Iterable):
@@ -66,8 +68,8 @@ def _listed(sequence: Any, place: str) -> list[Any]:
     return list(sequence)
 
 
-def labels_in(y: Iterable[Iterable[str]], lengths: Ints, name: str) -> list[str]:
-    """All the labels, if there is a string for each item."""
+def flatten_labels(y: Iterable[Iterable[str]], lengths: Ints, name: str) -> list[str]:
+    """Flatten the labels, after checking that there is one string for each item."""
     sequences = list(map(list, y))
     if len(sequences) != len(lengths):
         raise OnomaError(f"X{name} has {len(lengths)} sequences, but y{name} has {len(sequences)}.")
@@ -84,7 +86,7 @@ def labels_in(y: Iterable[Iterable[str]], lengths: Ints, name: str) -> list[str]
 
 
 def spans_of(bounds: Ints) -> Ints:
-    """The engine's sequences: each is its own context. Empty ones are left out."""
+    """Return the non-empty sequences as `crf.lattice` takes them, each as its own context."""
     spans = np.empty((len(bounds) - 1, 4), np.int32)
     spans[:, ::2], spans[:, 1::2] = bounds[:-1, None], bounds[1:, None]
     return spans[bounds[:-1] < bounds[1:]]

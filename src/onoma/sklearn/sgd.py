@@ -4,7 +4,10 @@
     w <- (w - rate gradient) / (1 + rate decay)
 
 The weights are kept as a vector times a scale, so that the division touches only the scale.
-The recurrences are those of `lattice`, without its beam, which here costs more than it saves.
+
+Forward-backward is written out here a second time, only for speed. `crf.lattice` prepares its
+banded transition matrices once for many sequences, but here they change after every sequence. Its
+beam would also cost more than it saves.
 """
 
 from collections.abc import Iterator
@@ -12,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onoma.crf.iteration import Iteration, stalled
+from onoma.crf.iteration import Iteration, has_converged
 from onoma.crf.lbfgs import dot
 from onoma.crf.objective import Objective
 from onoma.runtime.arrays import Floats, Ints
@@ -23,34 +26,34 @@ from onoma.runtime.simd import (
     add,
     divide,
     exp,
-    larger,
-    largest,
     load,
+    maximum,
     multiply,
     multiply_add,
+    reduce_max,
+    reduce_sum,
     spread,
     store,
     subtract,
-    total,
     where_positive,
     zeros,
 )
-from onoma.sklearn.instances import Instances, collect_lesson, score_lesson
+from onoma.sklearn.instances import Instances, add_instance_gradient, score_instance
 
 
 class Calibration(NamedTuple):
-    """The first rate is the best on a sample, of those found by going up from `rate`, then down."""
+    """The search for the first learning rate: up from `rate`, then down, on a sample."""
 
     rate: float
     factor: float
     samples: int
     candidates: int
-    """Each way, stop after this many rates that lower the loss."""
+    """In each direction, stop after this many rates that lower the loss."""
     trials: int
 
 
-class _Room(NamedTuple):
-    """For one sequence. The matrices are exp(transitions), as [to, from] and as [from, to]."""
+class _Workspace(NamedTuple):
+    """Buffers for one sequence. The matrices are exp(transitions), as [to, from] and [from, to]."""
 
     tags: Floats
     """1 for a tag, and 0 for padding."""
@@ -62,41 +65,43 @@ class _Room(NamedTuple):
 
 
 class Sgd:
-    def __init__(self, objective: Objective, lessons: Instances, c2: float) -> None:
+    def __init__(self, objective: Objective, instances: Instances, c2: float) -> None:
         likelihood = objective.likelihood
-        self._lessons, self._c2 = lessons, c2
-        self._decay = 2 * c2 / self._lessons.size
+        self._instances, self._c2 = instances, c2
+        self._decay = 2 * c2 / self._instances.size
         self._weights = zeros((objective.size,))
         longest, width = int(likelihood.lengths.max()), likelihood.width
-        self._room = _Room(
+        self._workspace = _Workspace(
             likelihood.topology.opening, *zeros((2, width, width)), *zeros((3, longest, width))
         )
 
     def iterations(
         self, calibration: Calibration, period: int, tolerance: float
     ) -> Iterator[Iteration]:
-        """One for each epoch, with the weights of the epoch whose loss was lowest."""
-        orders = self._lessons.orders()
-        rate = self._calibrated(calibration, next(orders)[: calibration.samples])
+        """Yield one for each epoch, with the weights of the epoch whose loss was lowest."""
+        orders = self._instances.orders()
+        rate = self._calibrate(calibration, next(orders)[: calibration.samples])
         self._weights[:] = 0
         best, losses = self._weights, list[float]()
         for epoch, order in enumerate(orders):
-            losses.append(self._epoch(order, rate, epoch * len(order)))
+            losses.append(self._run_epoch(order, rate, epoch * len(order)))
             if losses[-1] == min(losses):
                 best = self._weights.copy()
             yield Iteration(losses[-1], best)
-            if stalled(losses, period, tolerance):
+            if has_converged(losses, period, tolerance):
                 return
 
-    def _calibrated(self, calibration: Calibration, sample: Ints) -> float:
-        at_zero = np.diff(self._lessons.bounds)[sample].sum() * np.log(self._lessons.tag_count)
+    def _calibrate(self, calibration: Calibration, sample: Ints) -> float:
+        initial_loss = np.diff(self._instances.bounds)[sample].sum() * np.log(
+            self._instances.tag_count
+        )
         tried: list[tuple[float, float]] = []
         rate, factor, successes = calibration.rate, calibration.factor, 0
         for _ in range(calibration.trials):
             self._weights[:] = 0
-            loss = self._epoch(sample, rate, 0)
+            loss = self._run_epoch(sample, rate, 0)
             tried.append((loss if loss >= 0 else np.inf, rate))
-            successes += (helped := 0 <= loss < at_zero)
+            successes += (helped := 0 <= loss < initial_loss)
             if factor > 1 and (not helped or successes == calibration.candidates):
                 rate, factor, successes = calibration.rate, 1 / factor, 0
             elif successes == calibration.candidates:
@@ -104,13 +109,15 @@ class Sgd:
             rate *= factor
         return min(tried)[1]
 
-    def _epoch(self, order: Ints, rate: float, clock: int) -> float:
-        """The losses of the sequences as they were met, plus their share of the penalty."""
+    def _run_epoch(self, order: Ints, rate: float, step_number: int) -> float:
+        """Return the sequences' losses, each before its update, plus their share of the penalty."""
         loss, weights = 0.0, self._weights
-        for piece in self._lessons.pieces(order):
-            loss += _descend(self._lessons, piece, weights, rate, self._decay, clock, self._room)
-            clock += len(piece)
-        return loss + self._c2 * dot(weights, weights) * len(order) / self._lessons.size
+        for piece in self._instances.pieces(order):
+            loss += _train_on(
+                self._instances, piece, weights, rate, self._decay, step_number, self._workspace
+            )
+            step_number += len(piece)
+        return loss + self._c2 * dot(weights, weights) * len(order) / self._instances.size
 
 
 @helper
@@ -120,21 +127,21 @@ def _rescale(values: Floats, scale: float) -> None:
 
 
 @helper
-def _set_factors(transitions: Floats, scale: float, tag_count: int, room: _Room) -> float:
-    """exp(transition - the highest transition), and that highest."""
-    width, tops = len(room.tags), spread(0.0)
+def _set_factors(transitions: Floats, scale: float, tag_count: int, workspace: _Workspace) -> float:
+    """Set the factors to exp(transition - the highest transition), and return that highest."""
+    width, tops = len(workspace.tags), spread(0.0)
     for place in range(0, tag_count * width, LANES):
-        tops = larger(tops, load(transitions, place))
-    top = largest(tops)
+        tops = maximum(tops, load(transitions, place))
+    top = reduce_max(tops)
     for tag in range(tag_count):
         for block in range(0, width, LANES):
             place = tag * width + block
             score = multiply(subtract(load(transitions, place), spread(top)), spread(scale))
-            factor = exp(larger(score, spread(-50.0)))
-            store(room.factors, place, multiply(factor, load(room.tags, block)))
+            factor = exp(maximum(score, spread(-50.0)))
+            store(workspace.factors, place, multiply(factor, load(workspace.tags, block)))
     for tag in range(tag_count):
         for before in range(tag_count):
-            room.transposed[before, tag] = room.factors[tag, before]
+            workspace.transposed[before, tag] = workspace.factors[tag, before]
     return float(top * scale)
 
 
@@ -142,7 +149,7 @@ def _set_factors(transitions: Floats, scale: float, tag_count: int, room: _Room)
 def _weighted_sum(
     amounts: Floats, first: int, stride: int, count: int, matrix: Floats, block: int
 ) -> Lanes:
-    """Of the matrix's first rows. Two sums in turn halve the wait for each product."""
+    """Sum the first `count` rows, weighted. Two accumulators halve the wait for each product."""
     cells, width = amounts.flat, matrix.shape[1]
     even = odd = spread(0.0)
     for row in range(count):
@@ -152,78 +159,86 @@ def _weighted_sum(
 
 
 @helper
-def _forward(scores: Floats, tag_count: int, room: _Room) -> float:
+def _forward(scores: Floats, tag_count: int, workspace: _Workspace) -> float:
     width, log_partition = scores.shape[1], 0.0
     for t in range(len(scores)):
         here, tops, masses = t * width, spread(-1e30), spread(0.0)
         for block in range(0, width, LANES):
-            score = where_positive(load(room.tags, block), load(scores, here + block), tops)
-            tops = larger(tops, score)
-        top = largest(tops)
+            score = where_positive(load(workspace.tags, block), load(scores, here + block), tops)
+            tops = maximum(tops, score)
+        top = reduce_max(tops)
         for block in range(0, width, LANES):
-            flow = load(room.tags, block)
+            flow = load(workspace.tags, block)
             if t:
-                flow = _weighted_sum(room.alpha, here - width, 1, tag_count, room.transposed, block)
+                flow = _weighted_sum(
+                    workspace.alpha, here - width, 1, tag_count, workspace.transposed, block
+                )
             excess = subtract(load(scores, here + block), spread(top))
-            mass = multiply(flow, exp(multiply(excess, load(room.tags, block))))
-            store(room.inflow, here + block, flow)
-            store(room.alpha, here + block, mass)
+            mass = multiply(flow, exp(multiply(excess, load(workspace.tags, block))))
+            store(workspace.inflow, here + block, flow)
+            store(workspace.alpha, here + block, mass)
             masses = add(masses, mass)
-        _rescale(room.alpha[t], 1 / total(masses))
-        log_partition += top + np.log(total(masses))
+        _rescale(workspace.alpha[t], 1 / reduce_sum(masses))
+        log_partition += top + np.log(reduce_sum(masses))
     return log_partition
 
 
 @helper
-def _backward(marginals: Floats, tag_count: int, room: _Room) -> None:
-    """Leaves marginal / inflow in `inflow`."""
+def _backward(marginals: Floats, tag_count: int, workspace: _Workspace) -> None:
+    """Compute the marginals, and leave marginal / inflow in `inflow`."""
     width = marginals.shape[1]
     for t in range(len(marginals) - 1, -1, -1):
         for block in range(0, width, LANES):
             place = t * width + block
-            marginal, flow = load(room.alpha, place), load(room.inflow, place)
+            marginal, flow = load(workspace.alpha, place), load(workspace.inflow, place)
             if t + 1 < len(marginals):
                 back = _weighted_sum(
-                    room.inflow, (t + 1) * width, 1, tag_count, room.factors, block
+                    workspace.inflow, (t + 1) * width, 1, tag_count, workspace.factors, block
                 )
                 marginal = multiply(marginal, back)
             store(marginals, place, marginal)
-            store(room.inflow, place, where_positive(flow, divide(marginal, flow), flow))
+            store(workspace.inflow, place, where_positive(flow, divide(marginal, flow), flow))
 
 
 @kernel
-def _descend(
-    lessons: Instances,
+def _train_on(
+    instances: Instances,
     order: Ints,
     weights: Floats,
     first_rate: float,
     decay: float,
-    clock: int,
-    room: _Room,
+    step_number: int,
+    workspace: _Workspace,
 ) -> float:
-    width, scale, loss = len(room.tags), 1.0, 0.0
-    transitions, movable = weights[-width * width :], lessons.free[-width * width :]
+    width, scale, loss = len(workspace.tags), 1.0, 0.0
+    transitions, trainable_transitions = (
+        weights[-width * width :],
+        instances.trainable[-width * width :],
+    )
     for number in range(len(order)):
         s = order[number]
-        gold = lessons.gold[lessons.bounds[s] : lessons.bounds[s + 1]]
-        scores = room.scores[: len(gold)]
-        score_lesson(lessons, s, weights, scores)
+        gold = instances.gold[instances.bounds[s] : instances.bounds[s + 1]]
+        scores = workspace.scores[: len(gold)]
+        score_instance(instances, s, weights, scores)
         _rescale(scores, scale)
-        loss += (len(gold) - 1) * _set_factors(transitions, scale, lessons.tag_count, room)
+        loss += (len(gold) - 1) * _set_factors(transitions, scale, instances.tag_count, workspace)
         for t in range(len(gold)):
             loss -= scores[t, gold[t]]
             loss -= scale * transitions[gold[t] * width + gold[t - 1]] if t else 0
-        loss += _forward(scores, lessons.tag_count, room)
-        _backward(scores, lessons.tag_count, room)
-        rate = first_rate / (1 + decay * first_rate * (clock + number))
+        loss += _forward(scores, instances.tag_count, workspace)
+        _backward(scores, instances.tag_count, workspace)
+        rate = first_rate / (1 + decay * first_rate * (step_number + number))
         gain = -rate / scale
-        for tag in range(lessons.tag_count):
+        for tag in range(instances.tag_count):
             for block in range(0, width, LANES):
                 flow = _weighted_sum(
-                    room.inflow, width + tag, width, len(gold) - 1, room.alpha, block
+                    workspace.inflow, width + tag, width, len(gold) - 1, workspace.alpha, block
                 )
                 place = tag * width + block
-                move = multiply(multiply(flow, load(room.factors, place)), load(movable, place))
+                move = multiply(
+                    multiply(flow, load(workspace.factors, place)),
+                    load(trainable_transitions, place),
+                )
                 store(
                     transitions, place, multiply_add(spread(gain), move, load(transitions, place))
                 )
@@ -231,9 +246,9 @@ def _descend(
             scores[t, gold[t]] -= 1
             if t:
                 entry = gold[t] * width + gold[t - 1]
-                transitions[entry] -= gain * movable[entry]
+                transitions[entry] -= gain * trainable_transitions[entry]
         _rescale(scores, gain)
-        collect_lesson(lessons, s, scores, weights, True)
+        add_instance_gradient(instances, s, scores, weights, True)
         scale /= 1 + rate * decay
     _rescale(weights, scale)
     return loss

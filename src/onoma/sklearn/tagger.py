@@ -1,4 +1,4 @@
-"""What `CRF.tagger_` is: the querying half of python-crfsuite's Tagger."""
+"""The class of `CRF.tagger_`, with the query methods of python-crfsuite's Tagger."""
 
 import math
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ import numpy as np
 
 from onoma.errors import OnomaError, choices
 from onoma.runtime.arrays import Floats
-from onoma.sklearn.fitted import Fitted
+from onoma.sklearn.fitted import FittedModel
 from onoma.sklearn.sequences import chunks
 
 
@@ -18,8 +18,8 @@ class Info(NamedTuple):
     transitions: dict[tuple[str, str], float]
 
 
-class _Current:
-    def __init__(self, fitted: Fitted, xseq: Iterable[Any]) -> None:
+class _CurrentSequence:
+    def __init__(self, fitted: FittedModel, xseq: Iterable[Any]) -> None:
         chunk = next(chunks([xseq]))
         self.weights, self.features, self.bounds = (
             fitted.weights,
@@ -35,8 +35,8 @@ class _Current:
 class Tagger:
     """Remembers the sequence last given to `set` or `tag`, so give each thread its own."""
 
-    def __init__(self, fitted: Fitted) -> None:
-        self._fitted, self._current = fitted, _Current(fitted, [])
+    def __init__(self, fitted: FittedModel) -> None:
+        self._fitted, self._current = fitted, _CurrentSequence(fitted, [])
 
     def labels(self) -> list[str]:
         return list(self._fitted.weights.labels)
@@ -45,7 +45,7 @@ class Tagger:
         return Info(self._fitted.state_features, self._fitted.transition_features)
 
     def set(self, xseq: Iterable[Any]) -> None:
-        self._current = _Current(self._fitted, xseq)
+        self._current = _CurrentSequence(self._fitted, xseq)
 
     def tag(self, xseq: Iterable[Any] | None = None) -> list[str]:
         if xseq is not None:
@@ -55,13 +55,13 @@ class Tagger:
 
     def marginal(self, y: str, pos: int) -> float:
         """The probability that the item at `pos` has the label `y`."""
-        return float(self._current.marginals[0][pos, self._number(y)])
+        return float(self._current.marginals[0][pos, self._label_number(y)])
 
     def probability(self, yseq: Iterable[str]) -> float:
-        """Of the whole sequence of labels."""
+        """The probability of the whole sequence of labels."""
         weights, current = self._fitted.weights, self._current
         tags, scores = (
-            np.array(list(map(self._number, yseq)), int),
+            np.array(list(map(self._label_number, yseq)), int),
             weights.scores(current.features),
         )
         if len(tags) != len(scores):
@@ -71,7 +71,7 @@ class Tagger:
         terms = [*scores[np.arange(len(tags)), tags], *weights.transitions[tags[1:], tags[:-1]]]
         return math.exp(min(math.fsum(terms) - current.marginals[1], 0))
 
-    def _number(self, label: str) -> int:
+    def _label_number(self, label: str) -> int:
         labels = self._fitted.weights.labels
         if label not in labels:
             raise OnomaError(f'The model has no label "{label}". {choices(label, labels)}')

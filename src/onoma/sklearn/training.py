@@ -1,4 +1,4 @@
-"""Fitting the drop-in's model, with exactly the weights that CRFsuite would give it."""
+"""Training the estimator's model, with exactly the set of weights that CRFsuite would give it."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onoma.crf.counts import observed
+from onoma.crf.counts import observed_counts
 from onoma.crf.features import NO_VALUES, Features
 from onoma.crf.objective import Examples, Likelihood, Objective
 from onoma.crf.sparsity import Plan, pruned
@@ -18,27 +18,29 @@ from onoma.runtime.simd import padded
 from onoma.runtime.threads import Team, in_order
 from onoma.scoring.schemes import TagSet
 from onoma.sklearn.algorithms import Algorithm
-from onoma.sklearn.fitted import Fitted, Weights
+from onoma.sklearn.fitted import FittedModel, Weights
 from onoma.sklearn.instances import Instances
 from onoma.sklearn.items import Items
 from onoma.sklearn.log import TrainingLog
-from onoma.sklearn.sequences import Chunk, Sequences, chunks, features_of, labels_in, spans_of
+from onoma.sklearn.sequences import Chunk, Sequences, chunks, features_of, flatten_labels, spans_of
 from onoma.tagger.training import MOST_TAGS, MOST_WEIGHTS
 from onoma.tagger.transitions import topology_of
 
 
-class Labelled(NamedTuple):
+class LabelledItems(NamedTuple):
     parts: list[Items]
     bounds: Ints
-    """Of the sequences, counted in items."""
+    """The boundaries of the sequences, counted in items."""
     labels: list[str]
 
     @classmethod
-    def of(cls, x: Sequences, y: Iterable[Iterable[str]], name: str, threads: int) -> "Labelled":
-        """`name` ends the names X and y in messages."""
+    def of(
+        cls, x: Sequences, y: Iterable[Iterable[str]], name: str, threads: int
+    ) -> "LabelledItems":
+        """`name` is the suffix of X and y in error messages, such as "_dev"."""
         pieces = list(chunks(x, f"X{name}"))
         lengths = np.array([len(items) for piece in pieces for items in piece.sequences], np.int32)
-        labels = labels_in(y, lengths, name)
+        labels = flatten_labels(y, lengths, name)
         if not labels:
             raise OnomaError(f"X{name} has no items.")
         return cls(list(in_order(Chunk.items, pieces, threads)), bounds_of(lengths), labels)
@@ -61,9 +63,13 @@ class Labelled(NamedTuple):
 
 
 def fit(
-    algorithm: Algorithm, data: Labelled, dev: Labelled | None, log: TrainingLog, threads: int
-) -> Fitted:
-    """Uses up the parts of the data, to free their memory."""
+    algorithm: Algorithm,
+    data: LabelledItems,
+    dev: LabelledItems | None,
+    log: TrainingLog,
+    threads: int,
+) -> FittedModel:
+    """Train a model. Empties `data.parts` on the way, to free their memory."""
     labels = list(map(str, dict.fromkeys(data.labels)))
     if len(labels) > MOST_TAGS:
         raise OnomaError(f"y has {len(labels):,} different labels, and the limit is {MOST_TAGS:,}.")
@@ -75,14 +81,16 @@ def fit(
     data.parts.clear()
     dev_features = dev.features(index) if dev else None
     examples = Examples(spans_of(data.bounds), gold, np.zeros_like(gold), 1)
-    support = _support(features, examples, len(index), len(labels), algorithm.all_possible_states)
+    support = _sparsity_pattern(
+        features, examples, len(index), len(labels), algorithm.all_possible_states
+    )
     with Team(threads) as team:
         likelihood = Likelihood(topology_of(TagSet("plain", tuple(labels))), examples, team)
         objective = Objective(likelihood, support, features)
-        free = _free(objective, len(labels), algorithm)
-        iterations = algorithm.iterations(objective, Instances.of(objective, free))
-        log.begin(int(np.count_nonzero(free)))
-        states, transitions = objective.split(np.zeros_like(free))
+        trainable = _trainable_mask(objective, len(labels), algorithm)
+        iterations = algorithm.iterations(objective, Instances.of(objective, trainable))
+        log.begin(int(np.count_nonzero(trainable)))
+        states, transitions = objective.split(np.zeros_like(trainable))
         for iteration in islice(iterations, algorithm.max_iterations):
             if not np.isfinite(iteration.loss):
                 raise OnomaError("The loss overflowed. Scale the features' values down.")
@@ -96,10 +104,10 @@ def fit(
     log.end()
     kept, support, states = pruned(support, states, 0.0)
     weights = Weights(labels, support, states, transitions[0].copy())
-    return Fitted(names[kept].tolist(), KeyIndex(index.keys[kept]), weights)
+    return FittedModel(names[kept].tolist(), KeyIndex(index.keys[kept]), weights)
 
 
-def _support(
+def _sparsity_pattern(
     features: Features, examples: Examples, count: int, label_count: int, every_label: bool
 ) -> SparsityPattern:
     width = padded(label_count)
@@ -115,14 +123,14 @@ def _support(
     return SparsityPattern(width, 0, sizes, firsts, np.empty(0, np.uint16))
 
 
-def _free(objective: Objective, label_count: int, algorithm: Algorithm) -> Floats:
-    """CRFsuite's weights: for a pair that was seen, if its values sum to at least `min_freq`."""
-    free = observed(objective, NO_VALUES).clip(max=1)
-    states, transitions = objective.split(free)
+def _trainable_mask(objective: Objective, label_count: int, algorithm: Algorithm) -> Floats:
+    """Flag the weights that CRFsuite has: the seen pairs whose values sum to `min_freq` or more."""
+    trainable = observed_counts(objective, NO_VALUES).clip(max=1)
+    states, transitions = objective.split(trainable)
     if algorithm.all_possible_states:
         states.reshape(-1, objective.support.width)[:, :label_count] = 1
     if algorithm.all_possible_transitions:
         transitions[0, :label_count, :label_count] = 1
     if algorithm.min_freq > 0 or objective.features.values.min(initial=0) < 0:
-        free *= observed(objective, objective.features.values) >= algorithm.min_freq
-    return free
+        trainable *= observed_counts(objective, objective.features.values) >= algorithm.min_freq
+    return trainable

@@ -1,4 +1,4 @@
-"""The first pass: text into atoms, which no later rule divides but that for clitics.
+"""The tokeniser's first pass: text into atoms, which only the pass for clitics divides further.
 
 An atom is a run of letters and digits, a run of one repeating punctuation mark, an emoji sequence
 or any other character, with its combining marks. Invisible characters count for nothing, and are
@@ -15,31 +15,40 @@ from onoma.text.tables import WORD_START
 from onoma.text.traits import Traits
 
 LOOKAHEAD = 4
-"""How many entries `traits` needs beyond one a character."""
+"""How many entries `traits` needs besides one for each character."""
 
 _LINE_FEED, _RETURN, _ETHIOPIC_WORDSPACE, _ZERO_WIDTH_JOINER = map(ord, "\n\r፡\u200d")
 _WORD_START = np.uint32(ord(WORD_START))
 _KEPT_BY_RUNS = t.STOP | t.FULL_STOP | t.CLOSER | t.BULLET | t.IN_URL
-_BEFORE_LISTED = t.DOT | t.STOP | t.CLOSER | t.GENDER_MARK | t.NEW_LINE
+_PRECEDES_LISTED_WORD = t.DOT | t.STOP | t.CLOSER | t.GENDER_MARK | t.NEW_LINE
 
 
 @kernel
 def find_atoms(
-    codes: Codes, known: Traits, added: Traits, gap: int, starts: Ints, ends: Ints, traits: Traits
+    codes: Codes,
+    unicode_traits: Traits,
+    language_traits: Traits,
+    gap: int,
+    starts: Ints,
+    ends: Ints,
+    traits: Traits,
 ) -> int:
-    """Fill the last three arrays and return the count. `gap` is what came before the text."""
+    """Fill `starts`, `ends` and `traits`, and return the number of atoms.
+
+    `gap` is the traits of the white space before the text.
+    """
     size = len(codes)
     count = position = last = 0
     while position < size:
         code = codes[np.uint32(position)]
-        first = known[code]
+        first = unicode_traits[code]
         start = position
         end = position = position + 1
         length = 1
         if first & t.WORD:
             last = first
             while position < size:
-                following = known[codes[np.uint32(position)]]
+                following = unicode_traits[codes[np.uint32(position)]]
                 if following & t.WORD:
                     last = following
                     length += 1
@@ -50,7 +59,7 @@ def find_atoms(
                     break
                 position += 1
             first |= t.ENDS_UPPER * (last & t.UPPER > 0) | t.ENDS_DIGIT * (last & t.DIGIT > 0)
-            first |= t.SINGLE * (length == 1) | t.UP_TO_TWO * (length <= 2)
+            first |= t.ONE_CHARACTER * (length == 1) | t.UP_TO_TWO * (length <= 2)
             first |= t.UP_TO_THREE * (length <= 3)
         elif first & (t.SPACED | t.IGNORED):
             if first & gap & t.NEW_LINE and (code != _LINE_FEED or codes[start - 1] != _RETURN):
@@ -58,19 +67,19 @@ def find_atoms(
             gap |= first & t.GAP
             continue
         else:
-            first |= added[min(code, len(added) - 1)]
-            partners = first & (t.COLON | t.FLAG_HALF)
+            first |= language_traits[min(code, len(language_traits) - 1)]
+            partners = first & (t.COLON | t.REGIONAL_INDICATOR)
             following = 0
             while position < size:
                 other = codes[position]
-                following = known[other]
+                following = unicode_traits[other]
                 position += 1
                 if following & partners or (other == code and first & t.REPEATS):
-                    length += not following & t.PICTURE
+                    length += not following & t.EMOJI
                     partners &= t.COLON
                 elif not following & t.MARK:
-                    if other == _ZERO_WIDTH_JOINER and first & t.PICTURE:
-                        partners = t.PICTURE
+                    if other == _ZERO_WIDTH_JOINER and first & t.EMOJI:
+                        partners = t.EMOJI
                     if following & t.IGNORED:
                         continue
                     position -= 1
@@ -94,38 +103,49 @@ def find_atoms(
 @kernel
 def look_up_words(
     codes: Codes,
-    known: Traits,
+    unicode_traits: Traits,
     lower_case: Codes,
     keys: Keys,
-    listed: Traits,
+    trie_traits: Traits,
     starts: Ints,
     ends: Ints,
     traits: Traits,
     count: int,
 ) -> None:
-    """Add the traits of the language's word lists, to those few words on which a rule may ask."""
+    """Add the traits from the language's word lists, only where a later rule may read them."""
     before = 0
     for i in range(count):
         atom, after = traits[i], traits[i + 1]
-        asked = before & _BEFORE_LISTED | atom & t.NEW_LINE | after & (t.DOT | t.NEW_LINE)
+        needed = before & _PRECEDES_LISTED_WORD | atom & t.NEW_LINE | after & (t.DOT | t.NEW_LINE)
         before = atom
-        if asked and atom & t.LETTER:
-            found = read_backwards(codes, known, lower_case, keys, listed, starts[i], ends[i])[0]
-            if atom & t.SINGLE and after & t.DOT and not after & t.SPACED:
+        if needed and atom & t.LETTER:
+            found = match_suffixes(
+                codes, unicode_traits, lower_case, keys, trie_traits, starts[i], ends[i]
+            )[0]
+            if atom & t.ONE_CHARACTER and after & t.DOT and not after & t.SPACED:
                 found &= ~t.OPENER  # an initial
             traits[i] = atom | found
 
 
 @helper
-def read_backwards(
-    codes: Codes, known: Traits, lower_case: Codes, keys: Keys, listed: Traits, start: int, end: int
+def match_suffixes(
+    codes: Codes,
+    unicode_traits: Traits,
+    lower_case: Codes,
+    keys: Keys,
+    trie_traits: Traits,
+    start: int,
+    end: int,
 ) -> tuple[int, int]:
-    """Walk Endings: the traits of all that matches, and where the last clitic on the way began."""
+    """Match a word against a SuffixTrie, from its end.
+
+    Returns the traits of all the entries that match, and the position where the clitic starts.
+    """
     key, found, clitic, mask = SEED, 0, 0, len(keys) - 1
     for position in range(end - 1, start - 2, -1):
         code = _WORD_START
         if position >= start:
-            if known[codes[position]] & t.IGNORED:
+            if unicode_traits[codes[position]] & t.IGNORED:
                 continue
             code = lower_case[codes[position]]
         key = extend(key, code)
@@ -134,7 +154,7 @@ def read_backwards(
             node = (node + 1) & mask
         if keys[node] == ABSENT:
             break
-        if listed[node] & t.CLITIC and not found & t.HOST:
+        if trie_traits[node] & t.CLITIC and not found & t.CLITIC_HOST:
             clitic = position
-        found |= listed[node]
+        found |= trie_traits[node]
     return found, clitic

@@ -1,4 +1,4 @@
-"""Text as an array of code points, and Unicode's facts about each, as tables for kernels.
+"""Text as an array of code points, and each character's Unicode properties as tables for kernels.
 
 Filling the tables for all of Unicode would take longer than tagging a book, so a character's
 entries are made when `code_points` first meets it.
@@ -32,11 +32,11 @@ _HANGUL_JAMO = range(0x1100, 0x1200)
 
 
 def code_points(text: str) -> Codes:
-    """One element a character, so that positions in the array are offsets in the text."""
+    """Return one element per character, so that positions in the array are offsets in the text."""
     codes = np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.uint32)
     position = _next_unseen(codes, KINDS, 0)
     while position < len(codes):
-        _learn(text[position])
+        _register(text[position])
         position = _next_unseen(codes, KINDS, position)
     return codes
 
@@ -52,16 +52,17 @@ def kind_of(character: str) -> int:
     return _CATEGORIES.get(category) or _MAJOR_CATEGORIES.get(category[0], SYMBOL)
 
 
-def _learn(character: str) -> None:
-    """With every character that changes of case lead to."""
+def _register(character: str) -> None:
+    """Fill the tables for a character, and for all that changing its case can lead to."""
     related = [character]
     for known in related:
-        related += {chr(code) for code in _fill(known)}.difference(related)
-    for known in reversed(related):  # last, because other threads take it to mean that all is there
+        related += {chr(code) for code in _fill_tables(known)}.difference(related)
+    # KINDS is written last, because other threads take it to mean that all the tables are filled.
+    for known in reversed(related):
         KINDS[ord(known)] = kind_of(known)
 
 
-def _fill(character: str) -> tuple[int, int]:
+def _fill_tables(character: str) -> tuple[int, int]:
     code, kind = ord(character), kind_of(character)
     lower = character.lower()[0]
     upper = character.upper() if len(character.upper()) == 1 else character

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from onoma.runtime.arrays import require
 from onoma.text import traits
-from onoma.text.tables import Endings, Rules, Spelling, character_table
+from onoma.text.tables import NormalisationTables, SuffixTrie, TokeniserTables, character_table
 
 _FOLDS = {"-": "‐‑−", "–": "—―‒", "'": "’‘‚ʼ´", '"': "“”„‟«»"}
 _EQUIVALENTS = {"።": ["፡፡", "::", "፡:", ":፡"], '"': ["``", "''", ",,"], "...": ["…"], "–": ["--"]}
@@ -33,7 +33,7 @@ class Language(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     letterlike: str = ""
     """Punctuation that is a letter wherever it touches a letter with case."""
     fine_grained: bool = True
-    """False makes joiners of the hyphen and the dot: `Bielsko-Biała` and `ul.Długa` stay whole."""
+    """If False, hyphens and dots join too, so `Bielsko-Biała` and `ul.Długa` stay whole."""
     hanging_hyphens: bool = False
     """Whether the hyphens of `Ein- und Ausgang` and `Hausbau und -kauf` belong to their words."""
     dotted_initials: bool = True
@@ -47,7 +47,7 @@ class Language(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     dotted_abbreviations: list[str] = []
     """The same, but the dot belongs to the token."""
     openers: list[str] = []
-    """Words that have a capital only at the start of a sentence."""
+    """Words that are capitalised only at the start of a sentence, and so show that one starts."""
     greetings: list[str] = []
     """Words that make a short line a sentence of its own."""
     gender_endings: list[str] = []
@@ -58,9 +58,9 @@ class Language(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     """Words that only seem to end in a clitic."""
 
     folds: dict[str, str] = field(default_factory=_FOLDS.copy)
-    """A character, and the characters that features see as it."""
+    """Maps a normal character to the characters that features replace with it."""
     equivalents: dict[str, list[str]] = field(default_factory=_EQUIVALENTS.copy)
-    """A word, and the words that features see as it."""
+    """Maps a normal word to the words that features replace with it."""
 
     def __post_init__(self) -> None:
         require(all(len(target) == 1 for target in self.folds), "folds")
@@ -68,16 +68,16 @@ class Language(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         require(all(e.count("|") == 1 and e[-1] != "|" for e in self.clitics), "clitics")
 
     @cached_property
-    def rules(self) -> Rules:
+    def tokeniser_tables(self) -> TokeniserTables:
         punctuation = {
             traits.JOINER: self.joiners + ("" if self.fine_grained else "-."),
             traits.NUMBER_JOINER: self.number_joiners,
             traits.REPEATS: self.repeaters,
             traits.SIGIL: self.sigils,
             traits.LETTERLIKE: self.letterlike,
-            traits.HANGS: "-" if self.hanging_hyphens else "",
-            traits.TAKEN_BY_INITIAL: "." if self.dotted_initials else "",
-            traits.TAKEN_BY_NUMBER: "." if self.dotted_ordinals else "",
+            traits.HANGING_HYPHEN: "-" if self.hanging_hyphens else "",
+            traits.JOINS_INITIAL: "." if self.dotted_initials else "",
+            traits.JOINS_ORDINAL: "." if self.dotted_ordinals else "",
             traits.STOP: "." if self.dot_ends_sentence else "",
             traits.FULL_STOP: "" if self.cased else "!?",
         }
@@ -87,7 +87,7 @@ class Language(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
             traits.OPENER: self.openers,
             traits.GREETING: self.greetings,
             traits.GENDER_ENDING: self.gender_endings,
-            traits.WEB: ["www"],
+            traits.WWW: ["www"],
         }
         endings = [
             entry.replace("'", apostrophe)
@@ -96,12 +96,12 @@ class Language(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
         ]
         clitics = {
             traits.CLITIC: ["-" + entry.partition("|")[2] for entry in endings],
-            traits.HOST: ["-" + entry.replace("|", "") for entry in endings],
-            traits.WHOLE: self.whole_words,
+            traits.CLITIC_HOST: ["-" + entry.replace("|", "") for entry in endings],
+            traits.NO_CLITIC: self.whole_words,
         }
         characters = character_table(punctuation, self.folds)
-        return Rules(characters, Endings.of(words), Endings.of(clitics))
+        return TokeniserTables(characters, SuffixTrie.of(words), SuffixTrie.of(clitics))
 
     @cached_property
-    def spelling(self) -> Spelling:
-        return Spelling.of(self.folds, self.equivalents)
+    def spelling(self) -> NormalisationTables:
+        return NormalisationTables.of(self.folds, self.equivalents)

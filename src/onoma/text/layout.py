@@ -14,7 +14,7 @@ from onoma.text.characters import code_points
 
 
 class Layout(NamedTuple):
-    """Texts joined by one line break each. All positions count from the start of the whole."""
+    """Texts joined by single line breaks. All positions count from the start of the joined text."""
 
     codes: Codes
     starts: Ints
@@ -29,11 +29,11 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, documents: Sequence[Document]) -> "Layout":
         """Lay out documents that have tokens."""
-        codes, first_characters = joined([document.text for document in documents])
+        codes, first_characters = join_texts([document.text for document in documents])
         divisions = cast(list[Tokens], [document.tokens for document in documents])
-        starts, counts = _concatenated([tokens.starts for tokens in divisions])
-        ends, end_counts = _concatenated([tokens.ends for tokens in divisions])
-        sentence_ends, sentence_counts = _concatenated([t.sentence_ends for t in divisions])
+        starts, counts = _concatenate([tokens.starts for tokens in divisions])
+        ends, end_counts = _concatenate([tokens.ends for tokens in divisions])
+        sentence_ends, sentence_counts = _concatenate([t.sentence_ends for t in divisions])
         first_tokens = bounds_of(counts)
         _require((counts == end_counts).all() and len(starts) == len(ends) == first_tokens[-1])
         _require(len(sentence_ends) == sentence_counts.sum())
@@ -50,7 +50,7 @@ class Layout(NamedTuple):
     @classmethod
     def of_sentences(cls, sentences: Sequence[Sequence[str]], texts: Sequence[str]) -> "Layout":
         """Lay out lists of tokens, given each list joined by single spaces as well."""
-        codes, first_characters = joined(texts)
+        codes, first_characters = join_texts(texts)
         counts = lengths_of(sentences)
         first_tokens = bounds_of(counts)
         lengths = np.fromiter(map(len, chain.from_iterable(sentences)), np.int32, first_tokens[-1])
@@ -61,7 +61,7 @@ class Layout(NamedTuple):
         return cls(codes, starts, starts + lengths, bounds, first_characters, first_tokens)
 
     def divisions(self) -> list[Tokens]:
-        """Each text's own tokens."""
+        """Return each text's tokens and sentences, with offsets into that text."""
         if len(self.first_tokens) == 2:  # one text, so nothing is shifted
             own = self.starts, self.ends, self.sentences[1:]
             return [Tokens(*(array("i", values.tobytes()) for values in own))]
@@ -71,15 +71,15 @@ class Layout(NamedTuple):
         return list(
             map(
                 Tokens,
-                _cut(self.starts - shifts, self.first_tokens.tolist()),
-                _cut(self.ends - shifts, self.first_tokens.tolist()),
-                _cut(self.sentences[1:] - owners, first_sentences.tolist()),
+                _split(self.starts - shifts, self.first_tokens.tolist()),
+                _split(self.ends - shifts, self.first_tokens.tolist()),
+                _split(self.sentences[1:] - owners, first_sentences.tolist()),
             )
         )
 
 
-def joined(texts: Sequence[str], line_break: str = "\n") -> tuple[Codes, Ints]:
-    """A layout's `codes` and `first_characters`."""
+def join_texts(texts: Sequence[str], line_break: str = "\n") -> tuple[Codes, Ints]:
+    """Concatenate texts, and return a layout's `codes` and `first_characters`."""
     return code_points(line_break.join(texts)), bounds_of(lengths_of(texts) + 1)
 
 
@@ -87,19 +87,19 @@ def lengths_of(items: Sequence[Sequence[object]]) -> Ints:
     return np.fromiter(map(len, items), np.int32, len(items))
 
 
-def _require(sound: object) -> None:
-    """A caller may have changed a document, and kernels check no bounds."""
-    if not sound:
+def _require(condition: object) -> None:
+    """Refuse invalid tokens. A caller may have changed a document, and kernels check no bounds."""
+    if not condition:
         raise OnomaError(
             "A document's tokens do not fit its text: they must lie in it, in order, in whole "
             "sentences. After changing a text, set its tokens to None."
         )
 
 
-def _concatenated(parts: "list[array[int]]") -> tuple[Ints, Ints]:
+def _concatenate(parts: "list[array[int]]") -> tuple[Ints, Ints]:
     return np.frombuffer(b"".join(parts), np.int32), lengths_of(parts)
 
 
-def _cut(values: Ints, bounds: list[int]) -> "Iterable[array[int]]":
+def _split(values: Ints, bounds: list[int]) -> "Iterable[array[int]]":
     whole = array("i", values.tobytes())
     return map(whole.__getitem__, map(slice, bounds, bounds[1:]))

@@ -1,4 +1,4 @@
-"""Replacing pieces of many strings at once, the longest match first."""
+"""Replacing substrings in many strings at once, preferring the longest match."""
 
 from collections.abc import Mapping
 
@@ -11,12 +11,12 @@ from onoma.text.strings import Strings
 
 
 class Rewriter:
-    """Reads from left to right, and copies a character that begins no rule's piece."""
+    """Applies the rules from left to right, and copies a character at which no rule matches."""
 
     def __init__(self, rules: Mapping[str, str]) -> None:
-        beginnings = list({piece[:end] for piece in rules for end in range(1, len(piece) + 1)})
-        keys = Strings.of(beginnings).keys()
-        ordered = [beginnings[number] for number in keys.argsort().tolist()]
+        prefixes = list({piece[:end] for piece in rules for end in range(1, len(piece) + 1)})
+        keys = Strings.of(prefixes).keys()
+        ordered = [prefixes[number] for number in keys.argsort().tolist()]
         self._index = KeyIndex(distinct(keys))
         self._is_rule = np.array([piece in rules for piece in ordered], np.uint8)
         self._results = Strings.of([rules.get(piece, "") for piece in ordered])

@@ -1,4 +1,4 @@
-"""Where sentences end, from the tokens' traits alone."""
+"""Sentence splitting (sentence boundary detection), from the tokens' traits alone."""
 
 from typing import cast
 
@@ -10,8 +10,8 @@ from onoma.text import traits as t
 from onoma.text.traits import TokenTraits
 
 LONGEST_SENTENCE = 256
-_SHORT_LINE = 7
-_LONGEST_CAPTION = 4
+_SHORT_LINE_TOKENS = 7
+_MAX_CAPTION_TOKENS = 4
 _NO_STOP = cast(int, np.int64(0))  # for a literal 0, numba would compile a helper a second time
 
 
@@ -24,7 +24,7 @@ def sentence_bounds(tokens: TokenTraits) -> Ints:
 @kernel
 def _find_bounds(tokens: TokenTraits, bounds: Ints) -> int:
     count = start = line_start = greeting = 0
-    entries = entry = 0  # how many lines in a row were entries, and the length of the last
+    entries = entry = 0  # how many lines in a row were list entries, and the length of the last
     is_field = False
     stop = _NO_STOP  # the traits of a stop that only closing marks have followed so far
     for i in range(len(tokens)):
@@ -34,7 +34,8 @@ def _find_bounds(tokens: TokenTraits, bounds: Ints) -> int:
             if ends:
                 entries, entry, stop = 0, 0, _NO_STOP
             length = _entry_length(tokens, i)
-            # Two entries alone may be one wrapped name, if either is a single word.
+            # If either of two entries is a single word, they may be one name that was wrapped. A
+            # third entry shows that they are a list.
             if entry and length:
                 after = i + length
                 third = after < len(tokens) and not tokens[after] & t.NEW_PARAGRAPH
@@ -42,7 +43,7 @@ def _find_bounds(tokens: TokenTraits, bounds: Ints) -> int:
             ends |= entries > 1 and (length > 0 or token & (t.LOWER | t.ABBREVIATION) != t.LOWER)
             was_field, is_field = is_field, _is_field(tokens, i)
             ends |= was_field and is_field
-            ends |= greeting > 0 and i - line_start <= _SHORT_LINE
+            ends |= greeting > 0 and i - line_start <= _SHORT_LINE_TOKENS
             ends |= token & t.BULLET > 0 or token & t.SENTENCE_START == t.SENTENCE_START
             entries = entries + 1 if length else 0
             entry, line_start, greeting = length, i, 0
@@ -87,7 +88,7 @@ def _entry_length(tokens: TokenTraits, first: int) -> int:
     end = first
     while end < len(tokens) and (end == first or not tokens[end] & t.NEW_LINE):
         prose = tokens[end] & (t.LOWER | t.UNCASED) and not tokens[end] & t.ABBREVIATION
-        if prose or end - first == _SHORT_LINE:
+        if prose or end - first == _SHORT_LINE_TOKENS:
             return 0
         end += 1
     return end - first if tokens[end - 1] & (t.UPPER | t.DIGIT) else 0
@@ -96,7 +97,7 @@ def _entry_length(tokens: TokenTraits, first: int) -> int:
 @helper
 def _is_field(tokens: TokenTraits, first: int) -> bool:
     """Whether a line starts with a caption and a colon, as in a form or a mail's header."""
-    for i in range(first + 1, min(first + _LONGEST_CAPTION + 1, len(tokens))):
+    for i in range(first + 1, min(first + _MAX_CAPTION_TOKENS + 1, len(tokens))):
         if tokens[i] & t.NEW_LINE:
             break
         if tokens[i] & t.PAUSE:
@@ -106,7 +107,7 @@ def _is_field(tokens: TokenTraits, first: int) -> bool:
 
 @helper
 def _safest_cut(tokens: TokenTraits, limit: int) -> int:
-    """Where in the second half of an overlong sentence a name is least likely to be cut."""
+    """Find where in the second half of an overlong sentence a cut is least likely to hit a name."""
     best, best_score = limit, -1
     for i in range(limit - LONGEST_SENTENCE // 2, limit + 1):
         left, right = tokens[i - 1], tokens[i]

@@ -38,7 +38,7 @@ def _pairs(table: str) -> dict[str, str]:
 
 @cache
 def spellings() -> dict[str, str]:
-    """Each Ethiopic character in SERA."""
+    """Map each Ethiopic character to its spelling in SERA."""
     table = _pairs(_LONE_VOWELS) | _pairs(_OTHERS)
     for first, consonant in _pairs(_ROWS).items():
         eighth = [] if first in _WITHOUT_EIGHTH else ["oa" if first in _ENDING_IN_OA else "Wa"]
@@ -71,10 +71,11 @@ def to_fidel() -> Rewriter:
     rules |= {"e": "አ", "U": "ኡ", "O": "ኦ"}
     # ሀ has no rounded letters, so those of ኀ need no backtick.
     rules |= {old[1:]: new for old, new in rules.items() if old.startswith("`hW")}
-    # A consonant and W alone is its rounded sixth order, or else its only rounded letter.
+    # A consonant followed by a bare W means its rounded letter of the sixth order, or else its only
+    # rounded letter.
     for ending in ("Wa", "Wu"):
         rules |= {old[:-1]: new for old, new in rules.items() if old.endswith(ending)}
-    # A capital that is no letter of its own is another way to write the small one.
+    # A capital that SERA does not use for another sound means the same as the small letter.
     rules |= {old[0].upper() + old[1:]: new for old, new in rules.items() if old[0] in "bfjlmrvwxy"}
     for vowel in [*_pairs(_LONE_VOWELS).values(), "e"]:
         rules[_SEPARATOR + vowel] = rules[vowel]

@@ -31,7 +31,7 @@ class Strings(NamedTuple):
         return list(map(joined.__getitem__, map(slice, bounds, bounds[1:])))
 
     def keys(self) -> Keys:
-        """`key_of` each string."""
+        """Return each string's hash key, as `key_of` would."""
         return span_keys(self.codes, self.bounds[:-1], self.bounds[1:])
 
     def mapped(self, table: Codes) -> "Strings":
@@ -40,7 +40,7 @@ class Strings(NamedTuple):
 
 
 def span_keys(codes: Codes, starts: Ints, ends: Ints) -> Keys:
-    """`key_of` each `codes[start:end]`."""
+    """Return the hash key of each `codes[start:end]`."""
     keys = np.empty(len(starts), np.uint64)
     _span_keys(codes, starts, ends, keys)
     return keys

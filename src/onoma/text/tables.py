@@ -1,4 +1,4 @@
-"""A Language's settings as tables for kernels."""
+"""The look-up tables that the tokeniser's and the normaliser's kernels read."""
 
 import unicodedata
 from collections import defaultdict
@@ -16,7 +16,7 @@ from onoma.text.traits import Traits
 WORD_START = " "
 
 
-class Endings(NamedTuple):
+class SuffixTrie(NamedTuple):
     """A trie that is walked from a word's last letter to WORD_START, in lower case.
 
     A node is the key of the path to it, in a table with open addressing. Most searches fail, and
@@ -27,8 +27,8 @@ class Endings(NamedTuple):
     traits: Traits
 
     @classmethod
-    def of(cls, lists: dict[int, list[str]]) -> "Endings":
-        """From the words that have each trait."""
+    def of(cls, lists: dict[int, list[str]]) -> "SuffixTrie":
+        """Build the trie from a list of words for each trait."""
         nodes: defaultdict[str, int] = defaultdict(int)
         for trait, entries in lists.items():
             for entry in entries:
@@ -50,17 +50,17 @@ class Endings(NamedTuple):
         return table
 
 
-class Rules(NamedTuple):
-    """How to divide text."""
+class TokeniserTables(NamedTuple):
+    """What the tokeniser needs of a language."""
 
     characters: Traits
     """What the language adds to a character's traits. The last entry is for all higher codes."""
-    words: Endings
-    clitics: Endings
+    words: SuffixTrie
+    clitics: SuffixTrie
 
 
-class Spelling(NamedTuple):
-    """How to normalise words."""
+class NormalisationTables(NamedTuple):
+    """What word normalisation needs of a language."""
 
     folds: dict[int, int]
     table: Codes
@@ -70,7 +70,7 @@ class Spelling(NamedTuple):
     """The keys of the words that have an equivalent, once folded."""
 
     @classmethod
-    def of(cls, folds: dict[str, str], equivalents: dict[str, list[str]]) -> "Spelling":
+    def of(cls, folds: dict[str, str], equivalents: dict[str, list[str]]) -> "NormalisationTables":
         """Both arguments map a normal spelling to the spellings that it replaces."""
         code_points("".join([*folds, *equivalents]))  # fills the Unicode tables for these
         characters = {ord(c): ord(target) for target, cs in folds.items() for c in cs}

@@ -1,4 +1,4 @@
-"""The distinct words of a text, in the spelling that features and lists see."""
+"""Word normalisation: a text's distinct words, in the spelling that features and lists see."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from onoma.runtime.unicode import composed
 from onoma.text.characters import LOWER_CASE, UNSTABLE, text_of
 from onoma.text.language import Language
 from onoma.text.strings import Strings, intern
-from onoma.text.tables import Spelling
+from onoma.text.tables import NormalisationTables
 
 _VARIATION_SELECTOR = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 
@@ -26,28 +26,28 @@ def distinct_words(
 
 
 def normalised(words: Strings, language: Language) -> Strings:
-    """Composed, without invisible characters, and with the language's folds and equivalents.
+    """Compose to NFC, drop invisible characters, and apply the language's folds and equivalents.
 
-    A word of invisible characters alone keeps them, so none becomes empty.
+    A word that has only invisible characters keeps them, so that no word becomes empty.
     """
-    spelling = language.spelling
+    tables = language.spelling
     folded, rare = np.empty(len(words.codes), np.uint32), np.empty(words.size, np.int32)
-    index = spelling.replaced
-    count = _fold(*words, spelling.table, UNSTABLE, index.keys, index.directory, folded, rare)
+    index = tables.replaced
+    count = _fold(*words, tables.table, UNSTABLE, index.keys, index.directory, folded, rare)
     if not count:
         return Strings(folded, words.bounds)
-    return _respelled(Strings(folded, words.bounds), rare[:count], spelling)
+    return _normalise_rare(Strings(folded, words.bounds), rare[:count], tables)
 
 
 def lowered(words: Strings, language: Language) -> Strings:
     return words.mapped(LOWER_CASE) if language.cased else words
 
 
-def _respelled(words: Strings, numbers: Ints, spelling: Spelling) -> Strings:
-    """The words, with those of these numbers in normal form."""
+def _normalise_rare(words: Strings, numbers: Ints, tables: NormalisationTables) -> Strings:
+    """Fully normalise the words with these numbers, in Python, and keep the others."""
     codes, starts, ends = words.codes, words.bounds[numbers], words.bounds[numbers + 1]
     spans = zip(starts.tolist(), ends.tolist(), strict=True)
-    new = Strings.of([_normal_form(text_of(codes[start:end]), spelling) for start, end in spans])
+    new = Strings.of([_normal_form(text_of(codes[start:end]), tables) for start, end in spans])
     kept = map(slice, [0, *ends.tolist()], starts.tolist())
     replacements = map(slice, new.bounds[:-1].tolist(), new.bounds[1:].tolist())
     pieces = []
@@ -58,12 +58,12 @@ def _respelled(words: Strings, numbers: Ints, spelling: Spelling) -> Strings:
     return Strings(np.concatenate([*pieces, codes[ends[-1] :]]), bounds_of(lengths))
 
 
-def _normal_form(word: str, spelling: Spelling) -> str:
+def _normal_form(word: str, tables: NormalisationTables) -> str:
     # No format character is printable, so most words need no closer look.
     visible = word if word.isprintable() else "".join(filter(_is_visible, word))
     visible = _VARIATION_SELECTOR.sub("", visible)
-    folded = composed(visible or word).translate(spelling.folds)
-    return spelling.equivalents.get(folded, folded)
+    folded = composed(visible or word).translate(tables.folds)
+    return tables.equivalents.get(folded, folded)
 
 
 def _is_visible(character: str) -> bool:

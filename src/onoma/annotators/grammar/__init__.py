@@ -1,4 +1,4 @@
-"""Local grammars: a small language of rules over tokens, compiled to automata.
+"""Local grammars: regular expressions over tokens, compiled to finite-state automata.
 
 `matcher` and `spellings` are what a model stores and runs. The rest serves `compiler` only.
 """

@@ -20,7 +20,7 @@ from onoma.text.strings import Strings
 from onoma.text.tokeniser import tokenise
 from onoma.text.words import lowered, normalised
 
-_MOST_WORDS = 1_000_000
+_MAX_WORDS = 1_000_000
 
 
 @dataclass(eq=False)
@@ -43,7 +43,7 @@ class InList(Expression):
 
 
 class Conditions:
-    """A condition is one of the three above, Anything, or a Choice, Both or Not of conditions."""
+    """A condition is one of the three above, Anything, or a Choice, And or Not of conditions."""
 
     def __init__(self, rules: Mapping[str, e.Rule], context: BuildContext) -> None:
         self.rules, self.language = rules, context.language
@@ -58,76 +58,80 @@ class Conditions:
         }
         self._conditions: dict[Expression, Expression | None] = {}
         self._single: dict[Expression, bool] = {}
-        self._budget = Budget(_MOST_WORDS, "the rules hold too many words. Put them in lists.")
+        self._budget = Budget(_MAX_WORDS, "the rules hold too many words. Put them in lists.")
 
-    def divisions(self, text: e.Text) -> list[list[list[str]]]:
-        """Each piece between spaces, whole as a corpus may have it and as tokenised."""
-        divisions = []
+    def tokenisations(self, text: e.Text) -> list[list[list[str]]]:
+        """For each piece between spaces, list its tokenisations.
+
+        A piece may be one token, as a corpus may have it, or be split as the tokeniser splits it.
+        """
+        tokenisations = []
         for piece in text.text.split():
             ways = [[piece]]
             if not piece.isalpha():
                 layout = tokenise([piece], self.language)
                 cuts = [0, *layout.starts[1:].tolist(), len(piece)]
                 ways += [[piece[a:b] for a, b in pairwise(cuts)]] if cuts[2:] else []
-            divisions.append(ways)
-        return divisions
+            tokenisations.append(ways)
+        return tokenisations
 
-    def is_single(self, expression: Expression) -> bool:
-        """Whether it always matches exactly one token."""
+    def is_single_token(self, expression: Expression) -> bool:
+        """Return whether the expression always matches exactly one token."""
         if expression not in self._single:
-            self._single[expression] = False  # stands while a recursive rule is looked into
+            # This provisional value ends the recursion of a recursive rule.
+            self._single[expression] = False
             match expression:
                 case e.Text():
-                    single = self.divisions(expression) == [[[expression.text]]]
+                    single = self.tokenisations(expression) == [[[expression.text]]]
                 case e.Choice(members=members):
-                    single = all(map(self.is_single, members))
+                    single = all(map(self.is_single_token, members))
                 case e.Name():
-                    single = self.is_single(rule_named(expression, self.rules).body)
+                    single = self.is_single_token(rule_named(expression, self.rules).body)
                 case _:
-                    single = isinstance(expression, e.Bracket | e.Spelled | e.Anything)
+                    single = isinstance(expression, e.Bracket | e.WordPattern | e.Anything)
             self._single[expression] = single
         return self._single[expression]
 
-    def has_met(self, expression: Expression) -> bool:
+    def has_visited(self, expression: Expression) -> bool:
         return expression in self._single or expression in self._conditions
 
     def of(self, test: Expression) -> Expression:
         """The condition for what stands in square brackets, or for a single token."""
         if test not in self._conditions:
             self._conditions[test] = None
-            self._conditions[test] = self._reduced(test)
+            self._conditions[test] = self._reduce(test)
         if (condition := self._conditions[test]) is None:
             raise test.place.error("left recursion: this test depends on itself. Write it out.")
         return condition
 
-    def require_list(self, listed: e.Listed) -> Gazetteer | Grammar:
+    def require_list(self, listed: e.ListReference) -> Gazetteer | Grammar:
         if listed.name not in self.lists:
             known = choices(listed.name, self.lists) if self.lists else "None has been given."
             raise listed.place.error(f"no list {listed.name} comes before the grammar. {known}")
         return self.lists[listed.name]
 
-    def _reduced(self, test: Expression) -> Expression:
+    def _reduce(self, test: Expression) -> Expression:
         place = test.place
         match test:
             case e.Bracket():
                 return self.of(test.test)
             case e.Not():
                 return e.Not(place, self.of(test.test))
-            case e.Both():
-                return e.Both(place, [self.of(member) for member in test.members])
+            case e.And():
+                return e.And(place, [self.of(member) for member in test.members])
             case e.Choice():
-                return self._either(place, [self.of(member) for member in test.members])
+                return self._choice(place, [self.of(member) for member in test.members])
             case e.Name(name=name) if name in self.rules:
                 return self.of(self.rules[name].body)
             case e.Name():
                 return HasValue(place, self._attribute(place, test.name), None)
             case e.Text() if len(test.text.split()) == 1:
                 return self._equals(place, "word", test)
-            case e.Spelled():
+            case e.WordPattern():
                 return self._equals(place, "word", test)
             case e.Equals():
                 return self._equals(place, self._attribute(place, test.attribute), test.value)
-            case e.Listed():
+            case e.ListReference():
                 self.require_list(test)
                 return InList(place, test.name, WITHIN)
             case e.Anything() | InList():
@@ -136,8 +140,8 @@ class Conditions:
             "this is used in square brackets, but is not a test on one token. Move it out of them."
         )
 
-    def _either(self, place: Place, members: list[Expression]) -> Expression:
-        """However many words a choice has, they cost one look-up."""
+    def _choice(self, place: Place, members: list[Expression]) -> Expression:
+        """Build a choice. Its words are merged into one set, so that they cost one look-up."""
         keys: defaultdict[str, set[np.uint64]] = defaultdict(set)
         others: list[Expression] = []
         for member in members:
@@ -165,8 +169,10 @@ class Conditions:
         form = attributes.form_and_view(attribute)[0]
         return form if form in self.forms else None
 
-    def _equals(self, place: Place, name: str, value: e.Text | e.Name | e.Spelled) -> Expression:
-        if isinstance(value, e.Spelled):
+    def _equals(
+        self, place: Place, name: str, value: e.Text | e.Name | e.WordPattern
+    ) -> Expression:
+        if isinstance(value, e.WordPattern):
             if name not in self.forms:
                 raise place.error(f"no pattern can test {name}. {choices(name, self.forms)}")
             return HasSpelling(value.place, name, value.body)

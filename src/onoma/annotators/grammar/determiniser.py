@@ -1,4 +1,4 @@
-"""From patterns' graphs to Spellings, by the subset construction."""
+"""From the patterns' NFAs to deterministic automata (DFAs), by the subset construction."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -8,15 +8,15 @@ import numpy as np
 
 from onoma.annotators.grammar import expressions as e
 from onoma.annotators.grammar.expressions import Place
-from onoma.annotators.grammar.nfa import Budget, Route, is_empty, reachable
+from onoma.annotators.grammar.nfa import Budget, DirectedNfa, is_epsilon, reachable
 from onoma.annotators.grammar.spellings import KIND_COUNT, Spellings
 from onoma.errors import OnomaError
 from onoma.runtime.arrays import Ints, Keys, bounds_of
 from onoma.text.characters import kind_of
 
-_MOST_STATES = 20_000
-_MOST_WORK = 1_000_000
-_REFUSAL = (
+_MAX_STATES = 20_000
+_MAX_WORK = 1_000_000
+_TOO_MANY_STATES = (
     "the patterns need too many states. Shorten counted repetitions, above all after .* or a "
     "choice, and put long choices of words in a list."
 )
@@ -24,7 +24,7 @@ _REFUSAL = (
 
 class Pattern(NamedTuple):
     place: Place
-    route: Route
+    route: DirectedNfa
     fact: int
 
 
@@ -34,8 +34,8 @@ def bit_rows(masks: Sequence[int], width: int) -> Keys:
     return np.frombuffer(data, "<u8").reshape(len(masks), width)
 
 
-def determinised(form: str, forwards: bool, patterns: list[Pattern], width: int) -> Spellings:
-    """One automaton for all the patterns, which is fastest, or one each if that is too large."""
+def determinise(form: str, forwards: bool, patterns: list[Pattern], width: int) -> Spellings:
+    """Build one automaton for all patterns, which is fastest, or one each if it is too large."""
     positions = _Positions(form, forwards, patterns)
     try:
         together = sum(positions.firsts)
@@ -52,7 +52,7 @@ def _bits(mask: int) -> Iterator[int]:
 
 
 class _Positions:
-    """A position is an edge that reads, or a pattern's end. Sets of them are bits of integers."""
+    """A position is an edge that reads input, or a pattern's end. Sets of them are bit masks."""
 
     def __init__(self, form: str, forwards: bool, patterns: list[Pattern]) -> None:
         self.form, self.forwards = form, forwards
@@ -63,7 +63,7 @@ class _Positions:
         self.lists: dict[str, int] = {}
         """The positions that read each list."""
         self._sets: dict[tuple[frozenset[tuple[int, int]], frozenset[int], bool], int] = {}
-        self._budget = Budget(_MOST_WORK, _REFUSAL)
+        self._budget = Budget(_MAX_WORK, _TOO_MANY_STATES)
         for pattern in patterns:
             self._add(pattern)
         self._divide_alphabet(patterns[0].place)
@@ -77,7 +77,7 @@ class _Positions:
         for state, outgoing in enumerate(edges):
             for label, target in outgoing:
                 bit = 1 << first + len(targets)
-                if isinstance(label, e.Listed):
+                if isinstance(label, e.ListReference):
                     self.lists[label.name] = self.lists.get(label.name, 0) | bit
                 elif isinstance(label, e.Characters):
                     key = label.ranges, label.kinds, label.negated
@@ -88,7 +88,7 @@ class _Positions:
                 targets.append(target)
         closures = {}
         for target in {start, *targets}:
-            states = reachable(edges, target, is_empty)
+            states = reachable(edges, target, is_epsilon)
             self._budget.spend(pattern.place, sum(1 + len(edges[state]) for state in states))
             closures[target] = sum(own[state] for state in states)
         self.firsts.append(closures[start])
@@ -119,16 +119,16 @@ class _Positions:
         ]
 
     def spellings(self, firsts: list[tuple[Place, int]], width: int) -> Spellings:
-        """The automata with these starts."""
-        work = Budget(_MOST_WORK, _REFUSAL)
-        room = Budget(_MOST_STATES, _REFUSAL)
+        """Build an automaton from each of these sets of first positions."""
+        work = Budget(_MAX_WORK, _TOO_MANY_STATES)
+        state_budget = Budget(_MAX_STATES, _TOO_MANY_STATES)
         states, numbers, targets = [0], {0: 0}, {0: 0}
         starts: list[int] = []
         rows: list[list[int]] = []
 
         def number_of(state: int) -> int:
             if state not in numbers:
-                room.spend(place)
+                state_budget.spend(place)
                 numbers[state] = len(states)
                 states.append(state)
             return numbers[state]

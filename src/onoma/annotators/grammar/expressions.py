@@ -1,11 +1,11 @@
-"""A grammar as it was written. Each part knows its place, for messages."""
+"""A grammar's syntax tree. Each node knows its place in the source, for error messages."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from onoma.errors import CaretError
 
-_SHOWN = 70
+_EXCERPT_LENGTH = 70
 
 
 class Place(NamedTuple):
@@ -21,8 +21,11 @@ class Place(NamedTuple):
         """The message, then the line with a caret under this place."""
         before = self.text[: self.offset].rpartition("\n")[2]
         after = self.text[self.offset :].partition("\n")[0]
-        line = "".join(c if c.isprintable() else " " for c in before[-_SHOWN:] + after[:_SHOWN])
-        caret = " " * len(before[-_SHOWN:]) + "^"
+        line = "".join(
+            c if c.isprintable() else " "
+            for c in before[-_EXCERPT_LENGTH:] + after[:_EXCERPT_LENGTH]
+        )
+        caret = " " * len(before[-_EXCERPT_LENGTH:]) + "^"
         return CaretError(f"{self}:{len(before) + 1}: {message}\n    {line}\n    {caret}")
 
 
@@ -34,7 +37,7 @@ class Expression:
 
 
 @dataclass(eq=False)
-class Series(Expression):
+class Concatenation(Expression):
     members: list[Expression]
 
 
@@ -64,7 +67,9 @@ class Text(Expression):
 
 
 @dataclass(eq=False)
-class Listed(Expression):
+class ListReference(Expression):
+    """A match of a list, written @name."""
+
     name: str
 
 
@@ -74,7 +79,7 @@ class Anything(Expression):
 
 
 @dataclass(eq=False)
-class Spelled(Expression):
+class WordPattern(Expression):
     """One word, whose characters match the body: a pattern, or the parts of a compound."""
 
     body: Expression
@@ -90,7 +95,9 @@ class Characters(Expression):
 
 
 @dataclass(eq=False)
-class Context(Expression):
+class Lookaround(Expression):
+    """A look-ahead, written before(...), or a look-behind, written after(...)."""
+
     body: Expression
     ahead: bool
     negated: bool
@@ -109,7 +116,7 @@ class Bracket(Expression):
 
 
 @dataclass(eq=False)
-class Both(Expression):
+class And(Expression):
     members: list[Expression]
 
 
@@ -121,7 +128,7 @@ class Not(Expression):
 @dataclass(eq=False)
 class Equals(Expression):
     attribute: str
-    value: Text | Name | Spelled
+    value: Text | Name | WordPattern
 
 
 class Rule(NamedTuple):

@@ -8,11 +8,11 @@ import numpy as np
 
 from onoma.annotators.grammar import expressions as e
 from onoma.annotators.grammar.conditions import Conditions, HasSpelling, HasValue, InList
-from onoma.annotators.grammar.determiniser import Pattern, bit_rows, determinised
+from onoma.annotators.grammar.determiniser import Pattern, bit_rows, determinise
 from onoma.annotators.grammar.expressions import Expression, Place
 from onoma.annotators.grammar.matcher import ALWAYS, LAST, ValueFacts
-from onoma.annotators.grammar.nfa import Budget, Graph
-from onoma.annotators.grammar.patterns import characters
+from onoma.annotators.grammar.nfa import Budget, Nfa
+from onoma.annotators.grammar.patterns import character_set
 from onoma.annotators.grammar.spellings import Spellings
 from onoma.annotators.lists.gazetteer import Gazetteer
 from onoma.features.attributes import FORMS
@@ -20,8 +20,8 @@ from onoma.runtime.keys import KeyIndex
 from onoma.text.strings import Strings
 from onoma.text.words import normalised
 
-_MOST_FACTS = 2048
-_MOST_CHARACTERS = 20_000
+_MAX_FACTS = 2048
+_MAX_CHARACTERS = 20_000
 
 
 class Facts:
@@ -33,7 +33,7 @@ class Facts:
         self._values: defaultdict[str, list[tuple[HasValue, int]]] = defaultdict(list)
         self._patterns: defaultdict[tuple[str, bool, int], list[Pattern]] = defaultdict(list)
         self._budget = Budget(
-            _MOST_CHARACTERS,
+            _MAX_CHARACTERS,
             "the patterns need too many states. Use smaller counts, and lists for many words.",
         )
 
@@ -45,17 +45,17 @@ class Facts:
         match condition:
             case InList(name=name):
                 if name not in self.lists:
-                    self.lists[name] = self._allot(condition.place, LAST + 1)
+                    self.lists[name] = self._allocate(condition.place, LAST + 1)
                 return self.lists[name] + condition.where
             case HasValue():
                 key: Hashable = condition.attribute, condition.keys
                 if key not in self._numbers:
-                    self._numbers[key] = self._allot(condition.place)
+                    self._numbers[key] = self._allocate(condition.place)
                     self._values[condition.attribute].append((condition, self._numbers[key]))
                 return self._numbers[key]
             case HasSpelling():
                 if condition not in self._numbers:
-                    self._numbers[condition] = self._allot(condition.place)
+                    self._numbers[condition] = self._allocate(condition.place)
                     self._add_pattern(condition, self._numbers[condition])
                 return self._numbers[condition]
         return ALWAYS
@@ -75,24 +75,27 @@ class Facts:
 
     def spellings(self) -> list[Spellings]:
         return [
-            determinised(form, forwards, patterns, self.width)
+            determinise(form, forwards, patterns, self.width)
             for (form, forwards, _), patterns in self._patterns.items()
         ]
 
-    def _allot(self, place: Place, count: int = 1) -> int:
+    def _allocate(self, place: Place, count: int = 1) -> int:
         self._count += count
-        if self._count > _MOST_FACTS:
+        if self._count > _MAX_FACTS:
             raise place.error(
-                f"the grammar has more than {_MOST_FACTS} different tests. Put names of several "
+                f"the grammar has more than {_MAX_FACTS} different tests. Put names of several "
                 "words in a list."
             )
         return self._count - count
 
     def _add_pattern(self, spelling: HasSpelling, fact: int) -> None:
         rules = self._conditions.rules
-        graph = Graph(spelling.place, spelling.body, rules, self._inside_word, self._budget)
+        graph = Nfa(spelling.place, spelling.body, rules, self._inside_word, self._budget)
         lists = [
-            label for edges in graph.edges for label, _ in edges if isinstance(label, e.Listed)
+            label
+            for edges in graph.edges
+            for label, _ in edges
+            if isinstance(label, e.ListReference)
         ]
         owners = [self._conditions.require_list(listed) for listed in lists]
         for listed, owner in zip(lists, owners, strict=True):
@@ -101,28 +104,30 @@ class Facts:
                     "the lists in one compound must come from one [[annotator]] table, whose "
                     f'match is "word" or "lower". Move {listed.name} there.'
                 )
-        forwards = bool(owners) or not _opens_with_loop(spelling.body)
+        forwards = bool(owners) or not _starts_with_loop(spelling.body)
         group = spelling.form, forwards, id(owners[0]) if owners else 0
         self._patterns[group].append(Pattern(spelling.place, graph.directed(forwards), fact))
 
     def _inside_word(self, part: Expression) -> Expression:
         place = part.place
         match part:
-            case e.Spelled():
+            case e.WordPattern():
                 return self._inside_word(part.body)
             case e.Text():
                 self._budget.spend(place, len(part.text) // 8)
                 codes = normalised(
                     Strings.of([part.text]), self._conditions.language
                 ).codes.tolist()
-                return e.Series(place, [characters(place, [(c, c)], part.any_case) for c in codes])
+                return e.Concatenation(
+                    place, [character_set(place, [(c, c)], part.any_case) for c in codes]
+                )
             case e.Characters(ranges=ranges):
                 folds = self._conditions.language.spelling.folds.items()
                 folded = {(b, b) for a, b in folds if any(low <= a <= high for low, high in ranges)}
                 return replace(part, ranges=ranges | folded)
             case e.Anything():
                 return e.Repeat(place, e.Characters(place, frozenset(), negated=True), 1, None)
-            case e.Bracket() | e.Context() | e.Boundary():
+            case e.Bracket() | e.Lookaround() | e.Boundary():
                 raise place.error(
                     "this tests a whole token, and is used inside a word. The parts of a word "
                     'are "texts", /patterns/, @lists and any.'
@@ -130,13 +135,13 @@ class Facts:
         return part
 
 
-def _opens_with_loop(part: Expression) -> bool:
+def _starts_with_loop(part: Expression) -> bool:
     """Such a pattern tests a word's ending. Read backwards it needs few states, and fails early."""
     match part:
         case e.Repeat(most=None) | e.Anything():
             return True
-        case e.Repeat(body=body) | e.Spelled(body=body) | e.Series(members=[body, *_]):
-            return _opens_with_loop(body)
+        case e.Repeat(body=body) | e.WordPattern(body=body) | e.Concatenation(members=[body, *_]):
+            return _starts_with_loop(body)
         case e.Choice(members=members):
-            return any(map(_opens_with_loop, members))
+            return any(map(_starts_with_loop, members))
     return False

@@ -23,7 +23,7 @@ from onoma.runtime.keys import ABSENT, SEED, KeyIndex, extend, find
 ALWAYS = 0
 """The fact that holds of every token."""
 FAIL, PASS = -2, -1
-FREE, TOKEN, WITH, WITHOUT = range(4)
+EPSILON, TOKEN, WITH, WITHOUT = range(4)
 """What an edge needs: nothing, a token that passes a test, or a context's presence or absence."""
 AT_START, AT_END, FIRST_CONTEXT = range(3)
 """Contexts are numbered: a sentence's two ends, then the programs that are not public rules."""
@@ -31,11 +31,11 @@ FIRST, WITHIN, LAST = range(3)
 """A list's three facts, counted from its own number: where a token is in a match."""
 
 _ONE = np.uint64(1)
-_SLOTS, _SLOT_SIZE = 4096, 32
+_CACHE_SLOTS, _SLOT_SIZE = 4096, 32
 
 
 class ValueFacts(Struct):
-    """What follows from one attribute."""
+    """The facts that each value of one attribute makes true."""
 
     attribute: str
     values: KeyIndex
@@ -65,7 +65,7 @@ class Grammar(Annotator, tag="grammar"):
     programs: np.ndarray
     """Shape (programs, 3): start, goal, and 1 if it reads forwards. The public rules come last."""
     triggers: np.ndarray
-    """Shape (programs, width): facts, of which the first token that a program reads needs one."""
+    """Shape (programs, width): facts, one of which must hold of the first token that is read."""
 
     def __post_init__(self) -> None:
         for table in (self.tests, self.edges, self.programs):
@@ -81,7 +81,7 @@ class Grammar(Annotator, tag="grammar"):
         require_indices(self.tests[:, 1:], FAIL, len(self.tests), "tests")
         require((np.arange(len(self.tests)) > self.tests[:, 1:].T).all(), "tests")
         needs, arguments, targets = self.edges.T
-        require_indices(needs, FREE, WITHOUT + 1, "grammar")
+        require_indices(needs, EPSILON, WITHOUT + 1, "grammar")
         require_indices(arguments[needs == TOKEN], FAIL, len(self.tests), "grammar")
         require_indices(arguments[needs >= WITH], 0, self._contexts, "grammar")
         require_indices(targets, 0, states, "grammar")
@@ -117,8 +117,8 @@ class Grammar(Annotator, tag="grammar"):
             reach=np.empty(gaps, np.int32),
             present=np.empty(self.triggers.shape[1], np.uint64),
             situations=np.empty(gaps, np.uint64),
-            remembered=np.zeros(_SLOTS, np.uint64),
-            openings=np.empty((_SLOTS, _SLOT_SIZE), np.int32),
+            cached_keys=np.zeros(_CACHE_SLOTS, np.uint64),
+            cached_states=np.empty((_CACHE_SLOTS, _SLOT_SIZE), np.int32),
             work=np.zeros((_ROWS, len(self.first_edges)), np.int64),
             columns=columns,
             spans=spans,
@@ -157,20 +157,20 @@ def _mark_values(column: Keys, keys: Keys, directory: Ints, known: Keys, facts: 
 
 
 @helper
-def _set(facts: Keys, token: int, fact: int) -> None:
+def _set_fact(facts: Keys, token: int, fact: int) -> None:
     facts[token, fact >> 6] |= _ONE << np.uint64(fact & 63)
 
 
 @kernel
 def _mark_spans(starts: Ints, ends: Ints, fact: int, facts: Keys) -> None:
     for i in range(len(starts)):
-        _set(facts, starts[i], fact + FIRST)
-        _set(facts, ends[i] - 1, fact + LAST)
+        _set_fact(facts, starts[i], fact + FIRST)
+        _set_fact(facts, ends[i] - 1, fact + LAST)
         for token in range(starts[i], ends[i]):
-            _set(facts, token, fact + WITHIN)
+            _set_fact(facts, token, fact + WITHIN)
 
 
-# Rows of the workspace. Two lists of threads take turns; each has a row of states and of origins.
+# Rows of the workspace. Two lists of threads alternate. Each has a row of states and of origins.
 _THREADS, _ORIGINS, _STACK, _SEEN, _QUEUED, _ROWS = 0, 2, 4, 5, 6, 7
 
 
@@ -196,20 +196,21 @@ def _match(
     reach: Ints,
     present: Keys,
     situations: Keys,
-    remembered: Keys,
-    openings: Ints,
+    cached_keys: Keys,
+    cached_states: Ints,
     work: Ints,
     columns: Keys,
     spans: Ints,
     counts: Ints,
 ) -> None:
-    # A gap is a place between tokens. A thread is a state and the gap at which it set out. Older
-    # threads move first, and the first to reach a state keeps it, so a rule that reads backwards
-    # finds the longest match from every gap in one pass.
+    # This simulates the NFA as a Pike VM does. A gap is a position between tokens. A thread is a
+    # state and the gap at which it started. Older threads move first, and the first to reach a
+    # state keeps it, so a rule that reads backwards finds the longest match from every gap in one
+    # pass.
     # A rule's first step is its costliest, and depends only on the gap's situation: the contexts
-    # there, and the facts of the token before. Few situations differ, so a slot of `openings` keeps
-    # how many states the step led to, and which.
-    first_rule, stamp = len(programs) - len(counts), 0
+    # there, and the facts of the token before. Few situations differ, so the step is cached. A slot
+    # of `cached_states` holds how many states the step led to, and then those states.
+    first_rule, generation = len(programs) - len(counts), 0
     for sentence in range(len(sentences) - 1):
         first = sentences[sentence]
         length = sentences[sentence + 1] - first
@@ -240,15 +241,15 @@ def _match(
                 if not triggered and not count:
                     continue
                 key = extend(situations[gap], np.uint64(program))
-                slot = np.int64(key % np.uint64(_SLOTS))
-                known = triggered != 0 and remembered[slot] == key
-                stamp += 1
+                slot = np.int64(key % np.uint64(_CACHE_SLOTS))
+                is_cached = triggered != 0 and cached_keys[slot] == key
+                generation += 1
                 following = 0
-                for thread in range(count + (1 if triggered and not known else 0)):
+                for thread in range(count + (1 if triggered and not is_cached else 0)):
                     state = work[_THREADS + turn, thread] if thread < count else start
                     origin = work[_ORIGINS + turn, thread] if thread < count else gap
-                    depth = 1 if work[_SEEN, state] != stamp else 0
-                    work[_STACK, 0], work[_SEEN, state] = state, stamp
+                    depth = 1 if work[_SEEN, state] != generation else 0
+                    work[_STACK, 0], work[_SEEN, state] = state, generation
                     while depth:
                         depth -= 1
                         state = work[_STACK, depth]
@@ -257,27 +258,27 @@ def _match(
                         for edge in range(first_edges[state], first_edges[state + 1]):
                             need, argument, target = edges[edge, 0], edges[edge, 1], edges[edge, 2]
                             if need == TOKEN:
-                                wanted = step < length and work[_QUEUED, target] != stamp
+                                wanted = step < length and work[_QUEUED, target] != generation
                                 if wanted and _passes(tests, argument, facts, token):
-                                    work[_QUEUED, target] = stamp
+                                    work[_QUEUED, target] = generation
                                     work[_THREADS + 1 - turn, following] = target
                                     work[_ORIGINS + 1 - turn, following] = origin
                                     following += 1
-                            elif work[_SEEN, target] != stamp and (
-                                need == FREE or contexts[argument, gap] == (need == WITH)
+                            elif work[_SEEN, target] != generation and (
+                                need == EPSILON or contexts[argument, gap] == (need == WITH)
                             ):
-                                work[_STACK, depth], work[_SEEN, target] = target, stamp
+                                work[_STACK, depth], work[_SEEN, target] = target, generation
                                 depth += 1
-                if known:
-                    for place in range(1, 1 + openings[slot, 0]):
-                        if work[_QUEUED, openings[slot, place]] != stamp:
-                            work[_THREADS + 1 - turn, following] = openings[slot, place]
+                if is_cached:
+                    for place in range(1, 1 + cached_states[slot, 0]):
+                        if work[_QUEUED, cached_states[slot, place]] != generation:
+                            work[_THREADS + 1 - turn, following] = cached_states[slot, place]
                             work[_ORIGINS + 1 - turn, following] = gap
                             following += 1
                 elif is_rule and not count and reach[gap] < 0 and following < _SLOT_SIZE:
-                    remembered[slot], openings[slot, 0] = key, following
+                    cached_keys[slot], cached_states[slot, 0] = key, following
                     for place in range(following):
-                        openings[slot, 1 + place] = work[_THREADS + 1 - turn, place]
+                        cached_states[slot, 1 + place] = work[_THREADS + 1 - turn, place]
                 count, turn = following, 1 - turn
             if not is_rule:
                 for gap in range(length + 1):

@@ -1,4 +1,4 @@
-"""An expression as a nondeterministic automaton, with sub-rules written out in place.
+"""An expression as a nondeterministic finite automaton (NFA), with sub-rules inlined.
 
 The same construction serves rules over tokens and patterns over characters.
 """
@@ -13,10 +13,10 @@ from onoma.errors import choices
 
 _START, _END = 0, 1
 Edge = tuple[Expression | None, int]
-"""What it reads, if anything, and the state that it leads to."""
+"""The edge's label, or None for an epsilon edge, and the state that it leads to."""
 
 
-class Route(NamedTuple):
+class DirectedNfa(NamedTuple):
     """An automaton as it is read in one direction."""
 
     edges: list[list[Edge]]
@@ -25,15 +25,15 @@ class Route(NamedTuple):
 
 
 class Budget:
-    """A bound on work, so that a grammar that blows up is refused before it has."""
+    """A limit on work, so that a grammar that would blow up is refused early."""
 
-    def __init__(self, limit: int, refusal: str) -> None:
-        self.left, self.refusal = limit, refusal
+    def __init__(self, limit: int, message: str) -> None:
+        self.left, self.message = limit, message
 
     def spend(self, place: Place, amount: int = 1) -> None:
         self.left -= amount
         if self.left < 0:
-            raise place.error(self.refusal)
+            raise place.error(self.message)
 
 
 def rule_named(name: e.Name, rules: Mapping[str, e.Rule]) -> e.Rule:
@@ -45,9 +45,9 @@ def rule_named(name: e.Name, rules: Mapping[str, e.Rule]) -> e.Rule:
     return rules[name.name]
 
 
-def is_empty(label: Expression | None) -> bool:
+def is_epsilon(label: Expression | None) -> bool:
     """Whether an edge reads nothing."""
-    return label is None or isinstance(label, e.Context | e.Boundary)
+    return label is None or isinstance(label, e.Lookaround | e.Boundary)
 
 
 @dataclass
@@ -57,8 +57,8 @@ class _Call:
     repeats: bool = False
 
 
-class Graph:
-    """`simplify` rewrites each expression; what is then not built of others labels an edge."""
+class Nfa:
+    """Builds the automaton. `simplify` rewrites each expression, and the leaves label edges."""
 
     def __init__(
         self,
@@ -73,16 +73,16 @@ class Graph:
         self._calls: dict[str, _Call] = {}
         self._add(body, _START, _END, frozenset())
 
-    def directed(self, forwards: bool) -> Route:
+    def directed(self, forwards: bool) -> DirectedNfa:
         if forwards:
-            return Route(self.edges, _START, _END)
+            return DirectedNfa(self.edges, _START, _END)
         edges: list[list[Edge]] = [[] for _ in self.edges]
         for state, outgoing in enumerate(self.edges):
             for label, target in outgoing:
                 edges[target].append((label, state))
-        return Route(edges, _END, _START)
+        return DirectedNfa(edges, _END, _START)
 
-    def _state(self) -> int:
+    def _new_state(self) -> int:
         self.edges.append([])
         return len(self.edges) - 1
 
@@ -95,14 +95,14 @@ class Graph:
         match expression := self._simplify(given):
             case e.Choice(members=members):
                 return any([self._add(member, start, end, unread) for member in members])  # noqa: C419
-            case e.Series(members=members):
+            case e.Concatenation(members=members):
                 return self._add_series(members, start, end, unread)
             case e.Repeat():
                 return self._add_repeat(expression, start, end, unread)
             case e.Name():
                 return self._add_rule(expression, start, end, unread)
         self.edges[start].append((expression, end))
-        return is_empty(expression)
+        return is_epsilon(expression)
 
     def _add_series(
         self, members: list[Expression], start: int, end: int, unread: frozenset[str]
@@ -111,7 +111,7 @@ class Graph:
             self.edges[start].append((None, end))
         empty = True
         for number, member in enumerate(members, 1):
-            following = end if number == len(members) else self._state()
+            following = end if number == len(members) else self._new_state()
             empty &= self._add(member, start, following, unread if empty else frozenset())
             start = following
         return empty
@@ -124,9 +124,9 @@ class Graph:
         for number in range(1, copies + 1):
             if number > repeat.least:
                 self.edges[start].append((None, end))
-            following = end if number == repeat.most else self._state()
+            following = end if number == repeat.most else self._new_state()
             if number == copies and repeat.most is None:
-                loop = self._state()
+                loop = self._new_state()
                 self.edges[start].append((None, loop))
                 self.edges[following] += [(None, loop), (None, end)]
                 start = loop
@@ -148,7 +148,7 @@ class Graph:
             call.repeats = True
             self.edges[start].append((None, call.entry))
             return False
-        call = self._calls[name.name] = _Call(self._state(), end)
+        call = self._calls[name.name] = _Call(self._new_state(), end)
         empty = self._add(rule_named(name, self._rules).body, call.entry, end, unread | {name.name})
         del self._calls[name.name]
         if call.repeats:

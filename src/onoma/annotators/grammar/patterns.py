@@ -71,16 +71,21 @@ def parse_pattern(pattern: str, slash: Place, *, any_case: bool) -> Expression:
             f"{pattern[offset]!r} cannot stand here in a pattern. For the character itself, put \\ "
             "before it. Patterns have no look-around, lazy repetition or inner ^ and $."
         ) from None
-    expression: Expression = built(builder, tree)
+    expression: Expression = transform_tree(builder, tree)
     if _needs_space(expression):
         raise slash.error(_ONE_TOKEN)
     return expression
 
 
 def _needs_space(expression: Expression) -> bool:
-    """It looks no deeper than the outermost groups, since patterns may nest without limit."""
+    """Return whether every alternative requires a space, which no token has.
+
+    Only the outermost groups are searched, since patterns may nest without limit.
+    """
     ways = expression.members if isinstance(expression, e.Choice) else [expression]
-    return all(isinstance(way, e.Series) and any(map(_is_space, way.members)) for way in ways)
+    return all(
+        isinstance(way, e.Concatenation) and any(map(_is_space, way.members)) for way in ways
+    )
 
 
 def _is_space(part: Expression) -> bool:
@@ -90,15 +95,15 @@ def _is_space(part: Expression) -> bool:
     return all(low == high and chr(low).isspace() for low, high in part.ranges)
 
 
-def built(builder: Transformer_NonRecursive[Token, Any], tree: Tree[Token]) -> Any:
-    """The builder's result, or its error without Lark's wrapping."""
+def transform_tree(builder: Transformer_NonRecursive[Token, Any], tree: Tree[Token]) -> Any:
+    """Transform the tree, and raise the builder's errors without Lark's wrapping."""
     try:
         return builder.transform(tree)
     except VisitError as error:
         raise error.orig_exc from None
 
 
-def repeated(place: Place, body: Expression, times: str) -> e.Repeat:
+def parse_repetition(place: Place, body: Expression, times: str) -> e.Repeat:
     counts = {"?": "0,1", "*": "0,", "+": "1,"}.get(times, times.strip("{}")).split(",")
     least, most = int(counts[0]), int(counts[-1]) if counts[-1].strip() else None
     if most is not None and most < least:
@@ -106,7 +111,7 @@ def repeated(place: Place, body: Expression, times: str) -> e.Repeat:
     return e.Repeat(place, body, least, most)
 
 
-def characters(place: Place, ranges: Iterable[tuple[int, int]], any_case: bool) -> e.Characters:
+def character_set(place: Place, ranges: Iterable[tuple[int, int]], any_case: bool) -> e.Characters:
     found = set(ranges)
     for low, high in list(found) if any_case else ():
         cases = _other_cases()
@@ -137,17 +142,17 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     def choice(self, *members: Expression) -> Expression:
         return e.Choice(self.slash, list(members)) if members[1:] else members[0]
 
-    def series(self, *members: Expression) -> e.Series:
-        return e.Series(self.slash, list(members))
+    def series(self, *members: Expression) -> e.Concatenation:
+        return e.Concatenation(self.slash, list(members))
 
     def repeat(self, body: Expression, times: Token) -> e.Repeat:
-        return repeated(self.at(times.start_pos), body, times)
+        return parse_repetition(self.at(times.start_pos), body, times)
 
     def anything(self, _dot: Token) -> e.Characters:
         return e.Characters(self.slash, frozenset(), negated=True)
 
     def letter(self, token: Token) -> e.Characters:
-        return characters(self.slash, [(ord(token[-1]), ord(token[-1]))], self.any_case)
+        return character_set(self.slash, [(ord(token[-1]), ord(token[-1]))], self.any_case)
 
     def span(self, token: Token) -> e.Characters:
         low, high = ord(token[token[0] == "\\"]), ord(token[-1])
@@ -155,7 +160,7 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
             raise self.at(token.start_pos).error(
                 f"the range {token} runs backwards. Swap its ends."
             )
-        return characters(self.slash, [(low, high)], self.any_case)
+        return character_set(self.slash, [(low, high)], self.any_case)
 
     def known(self, token: Token) -> e.Characters:
         if token == r"\s":

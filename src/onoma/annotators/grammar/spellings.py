@@ -1,4 +1,4 @@
-"""Patterns and compounds, compiled: deterministic automata that read each distinct word once."""
+"""Compiled patterns and compounds: deterministic automata that read each distinct word once."""
 
 import sys
 from collections.abc import Sequence
@@ -9,18 +9,18 @@ import numpy as np
 from msgspec import Struct
 
 from onoma.annotators.base import Annotator, forms_after
-from onoma.annotators.lists.gazetteer import SIEVE_SHIFT, Gazetteer
+from onoma.annotators.lists.gazetteer import PREFILTER_SHIFT, Gazetteer
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Bytes, Codes, Ints, Keys, require, require_array, require_bounds
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import SEED, extend, find, foresee
+from onoma.runtime.keys import SEED, extend, find, prefetch_keys
 from onoma.runtime.simd import prefetch
 from onoma.text.characters import KINDS, LINE_BREAK
 
 DEAD = 0
 KIND_COUNT = LINE_BREAK + 1
-LONGEST_COMPOUND = 63
-"""Characters. A word's positions are the bits of one integer."""
+MAX_COMPOUND_LENGTH = 63
+"""In characters. The limit lets a word's positions be the bits of one integer."""
 
 _SWAPPED = (chr(code).swapcase() for code in range(0x530))
 _OTHER_CASE = np.array([ord(s) if len(s) == 1 else c for c, s in enumerate(_SWAPPED)], np.uint32)
@@ -35,7 +35,7 @@ def require_indices(values: Ints, low: int, high: int, what: str) -> None:
 
 
 class Spellings(Struct, dict=True):
-    """Automata over one form of a word. A move reads a character; a jump, an entry of a list."""
+    """Automata over one form of a word. A move reads a character, and a jump reads a list entry."""
 
     form: str
     forwards: bool
@@ -73,7 +73,7 @@ class Spellings(Struct, dict=True):
 
     @cached_property
     def _tables(self) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
-        """The first is each code point's interval, as far as the last one's start."""
+        """The kernel's tables. The first maps code points to intervals, up to the last interval."""
         lengths = np.append(np.diff(self.boundaries), 1)
         intervals = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
         return intervals, self.classes, self.starts, self.moves, self.first_jumps, self.jumps
@@ -95,13 +95,13 @@ class Spellings(Struct, dict=True):
                 gazetteer.index.keys,
                 gazetteer.index.directory,
                 gazetteer.masks,
-                gazetteer.sieve,
+                gazetteer.prefilter,
             )
             folded = batch.forms[gazetteer.match].codes
             require(len(folded) == len(codes), "spelling of a compound's lists")
             bits = [1 << gazetteer.names.index(name) for name in self.lists]
             scratch = len(self.moves)
-        _spell(
+        _match_words(
             *(codes, folded, bounds, KINDS, _OTHER_CASE),
             *self._tables,
             self.facts,
@@ -109,19 +109,22 @@ class Spellings(Struct, dict=True):
             self.forwards,
             np.array(bits, np.uint32),
             np.zeros((scratch, 2), np.int64),
-            np.empty((scratch * (LONGEST_COMPOUND + 1), 2), np.int32),
+            np.empty((scratch * (MAX_COMPOUND_LENGTH + 1), 2), np.int32),
             facts,
         )
 
 
 @helper
-def _wide(number: np.integer) -> int:
+def _int64(number: np.integer) -> int:
     return int(np.int64(number))
 
 
 @helper
-def _is_new(visits: Ints, run: int, state: int, offset: int) -> bool:
-    """Note a visit. A state's row holds the run that it was last seen in, and its offsets there."""
+def _visit(visits: Ints, run: int, state: int, offset: int) -> bool:
+    """Record a visit to a state at an offset, and return whether it is the first in this run.
+
+    A state's row holds the last run that visited it, and that run's offsets as bits.
+    """
     seen = visits[state, 1] if visits[state, 0] == run else 0
     visits[state, 0], visits[state, 1] = run, seen | 1 << offset
     return bool(seen >> offset & 1 == 0)
@@ -135,11 +138,11 @@ def _lists_of(keys: Keys, directory: Ints, masks: Codes, key: np.uint64) -> int:
 
 @helper
 def _class_of(code: np.uint32, kinds: Bytes, intervals: Ints, classes: Ints) -> int:
-    return _wide(classes[intervals[min(_wide(code), len(intervals) - 1)], kinds[code]])
+    return _int64(classes[intervals[min(_int64(code), len(intervals) - 1)], kinds[code]])
 
 
 @kernel
-def _spell(
+def _match_words(
     codes: Codes,
     folded: Codes,
     bounds: Ints,
@@ -155,25 +158,26 @@ def _spell(
     keys: Keys,
     directory: Ints,
     masks: Codes,
-    sieve: Codes,
+    prefilter: Codes,
     forwards: bool,
     bits: Codes,
     visits: Ints,
     pending: Ints,
     facts: Keys,
 ) -> None:
-    # Only jumps fork, and each pair of a state and a position is followed once. A look-up waits for
-    # memory, so a piece of the word is looked up only if it passes the sieve and could lead on.
+    # Only jumps branch, and each pair of a state and a position is followed once. A look-up is a
+    # cache miss, so a substring is looked up only if it passes the prefilter and the automaton
+    # could continue after it.
     for word in range(len(bounds) - 1):
-        first, last = _wide(bounds[word]), _wide(bounds[word + 1])
-        divisible = len(bits) > 0 and last - first <= LONGEST_COMPOUND
+        first, last = _int64(bounds[word]), _int64(bounds[word + 1])
+        divisible = len(bits) > 0 and last - first <= MAX_COMPOUND_LENGTH
         key = SEED
         for position in range(first, last if divisible else first):  # most prefixes are looked up
             key = extend(key, folded[position])
-            prefetch(masks, foresee(keys, directory, key, key))
+            prefetch(masks, prefetch_keys(keys, directory, key, key))
         for automaton in range(len(starts)):
             run = word * len(starts) + automaton + 1
-            state, position, count = _wide(starts[automaton]), first, 0
+            state, position, count = _int64(starts[automaton]), first, 0
             while True:
                 if state != DEAD and position < last:
                     if divisible and first_jumps[state] < first_jumps[state + 1]:
@@ -188,7 +192,10 @@ def _spell(
                             if end > position + 1:
                                 letter = folded[end - 1]
                                 key, other = extend(key, letter), extend(other, letter)
-                            possible = sieve[key >> SIEVE_SHIFT] | sieve[other >> SIEVE_SHIFT]
+                            possible = (
+                                prefilter[key >> PREFILTER_SHIFT]
+                                | prefilter[other >> PREFILTER_SHIFT]
+                            )
                             if not possible & wanted:
                                 continue
                             ahead = _class_of(codes[min(end, last - 1)], kinds, intervals, classes)
@@ -206,13 +213,13 @@ def _spell(
                                     found = _lists_of(keys, directory, masks, key)
                                     if other != key:
                                         found |= _lists_of(keys, directory, masks, other)
-                                if found & bit and _is_new(visits, run, target, end - first):
+                                if found & bit and _visit(visits, run, target, end - first):
                                     pending[count, 0], pending[count, 1] = target, end
                                     count += 1
                     code = codes[position if forwards else first + last - 1 - position]
-                    state = _wide(moves[state, _class_of(code, kinds, intervals, classes)])
+                    state = _int64(moves[state, _class_of(code, kinds, intervals, classes)])
                     position += 1
-                    if divisible and not _is_new(visits, run, state, position - first):
+                    if divisible and not _visit(visits, run, state, position - first):
                         state = DEAD
                     continue
                 for column in range(facts.shape[1]):
@@ -220,4 +227,4 @@ def _spell(
                 if count == 0:
                     break
                 count -= 1
-                state, position = _wide(pending[count, 0]), _wide(pending[count, 1])
+                state, position = _int64(pending[count, 0]), _int64(pending[count, 1])

@@ -1,4 +1,4 @@
-"""From a grammar's text to its rules."""
+"""The parser: from a grammar's text to its rules."""
 
 import re
 from functools import cache
@@ -8,7 +8,7 @@ from lark import Lark, Token, Transformer_NonRecursive, UnexpectedInput, v_args
 
 from onoma.annotators.grammar import expressions as e
 from onoma.annotators.grammar.expressions import Expression, Place
-from onoma.annotators.grammar.patterns import built, parse_pattern, repeated
+from onoma.annotators.grammar.patterns import parse_pattern, parse_repetition, transform_tree
 from onoma.errors import OnomaError
 
 _SYNTAX = r"""
@@ -59,7 +59,7 @@ COMPARISON: /!?=/
 """
 _KEYWORDS = ("after", "any", "before", "include", "public")
 _ESCAPE = re.compile(r'\\(["\\])')
-_WANTED = {"RPAR": ")", "RSQB": "]", "MORETHAN": ">"}
+_CLOSING_BRACKETS = {"RPAR": ")", "RSQB": "]", "MORETHAN": ">"}
 _REMEDIES = {
     '"': "Close the quotes on the same line.",
     "/": "Close the pattern with / on the same line.",
@@ -80,14 +80,14 @@ def parse(text: str, file: str) -> list[e.Rule | e.Include]:
     try:
         tree = _parser().parse(text)
     except UnexpectedInput as error:
-        raise _explained(error, text, file) from None
-    statements: list[e.Rule | e.Include] = built(_Builder(file, text), tree)
+        raise _syntax_error(error, text, file) from None
+    statements: list[e.Rule | e.Include] = transform_tree(_Builder(file, text), tree)
     return statements
 
 
-def _explained(error: Any, text: str, file: str) -> OnomaError:
+def _syntax_error(error: Any, text: str, file: str) -> OnomaError:
     expected = error.interactive_parser.accepts()
-    wanted = [shown for name, shown in _WANTED.items() if name in expected]
+    wanted = [shown for name, shown in _CLOSING_BRACKETS.items() if name in expected]
     if "TEXT" in expected and not wanted:
         wanted = ['a "word", /pattern/, @list, [test] or name']
     remedy = f"Expected {' or '.join(wanted or ['a rule, as in name = ...'])}."
@@ -126,14 +126,14 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
 
     either = choice
 
-    def series(self, *members: Expression) -> e.Series:
-        return e.Series(members[0].place, list(members))
+    def series(self, *members: Expression) -> e.Concatenation:
+        return e.Concatenation(members[0].place, list(members))
 
-    def both(self, *members: Expression) -> e.Both:
-        return e.Both(members[0].place, list(members))
+    def both(self, *members: Expression) -> e.And:
+        return e.And(members[0].place, list(members))
 
     def repeat(self, body: Expression, times: Token) -> e.Repeat:
-        return repeated(self.at(times), body, times)
+        return parse_repetition(self.at(times), body, times)
 
     def anything(self, token: Token) -> e.Anything:
         return e.Anything(self.at(token))
@@ -141,8 +141,8 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     def boundary(self, token: Token) -> e.Boundary:
         return e.Boundary(self.at(token), at_end=token == "$")
 
-    def context(self, negation: Token | None, side: Token, body: Expression) -> e.Context:
-        return e.Context(self.at(side), body, side == "before", negation is not None)
+    def context(self, negation: Token | None, side: Token, body: Expression) -> e.Lookaround:
+        return e.Lookaround(self.at(side), body, side == "before", negation is not None)
 
     def bracket(self, test: Expression) -> e.Bracket:
         return e.Bracket(test.place, test)
@@ -150,7 +150,9 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     def negation(self, mark: Token, test: Expression) -> e.Not:
         return e.Not(self.at(mark), test)
 
-    def equals(self, name: Token, sign: Token, *values: e.Text | e.Name | e.Spelled) -> Expression:
+    def equals(
+        self, name: Token, sign: Token, *values: e.Text | e.Name | e.WordPattern
+    ) -> Expression:
         place = self.at(name)
         test = e.Choice(place, [e.Equals(place, str(name), value) for value in values])
         return test if sign == "=" else e.Not(place, test)
@@ -164,12 +166,12 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
             raise self.at(token).error("the quotes are empty. Put a word between them.")
         return e.Text(self.at(token), text, any_case=token.endswith("i"))
 
-    def pattern(self, token: Token) -> e.Spelled:
+    def pattern(self, token: Token) -> e.WordPattern:
         place, body = self.at(token), token[1 : token.rindex("/")]
-        return e.Spelled(place, parse_pattern(body, place, any_case=token.endswith("i")))
+        return e.WordPattern(place, parse_pattern(body, place, any_case=token.endswith("i")))
 
-    def listed(self, token: Token) -> e.Listed:
-        return e.Listed(self.at(token), token[1:])
+    def listed(self, token: Token) -> e.ListReference:
+        return e.ListReference(self.at(token), token[1:])
 
-    def compound(self, body: Expression) -> e.Spelled:
-        return e.Spelled(body.place, body)
+    def compound(self, body: Expression) -> e.WordPattern:
+        return e.WordPattern(body.place, body)

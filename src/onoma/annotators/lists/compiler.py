@@ -1,4 +1,4 @@
-"""From entries as text to a Gazetteer."""
+"""Compiling lists of names into a Gazetteer."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from onoma.annotators.base import Annotator, BuildContext
-from onoma.annotators.lists.gazetteer import CONTINUES, MOST_LISTS, Gazetteer, sequence_keys
+from onoma.annotators.lists.gazetteer import CONTINUES, MAX_LISTS, Gazetteer, sequence_keys
 from onoma.errors import OnomaError
 from onoma.features.attributes import FORMS, POSITIONS, TRAITS, form_and_view
 from onoma.features.batch import Batch
@@ -16,7 +16,7 @@ from onoma.text.language import Language
 from onoma.text.layout import Layout
 from onoma.text.tokeniser import tokenise
 
-_ENTRIES_AT_ONCE = 50_000
+_ENTRIES_PER_BATCH = 50_000
 
 
 def compile_lists(
@@ -27,26 +27,26 @@ def compile_lists(
     nested: bool = False,
     ambiguity: str | None = None,
 ) -> Gazetteer:
-    """Tokenise and spell each entry as a text would be, and index it."""
-    if not 0 < len(lists) <= MOST_LISTS:
+    """Tokenise and normalise each entry as a text would be, and index it."""
+    if not 0 < len(lists) <= MAX_LISTS:
         raise OnomaError(
-            f"An annotator holds 1 to {MOST_LISTS} lists, not {len(lists)}. "
+            f"An annotator holds 1 to {MAX_LISTS} lists, not {len(lists)}. "
             "For more, add another [[annotator]] table."
         )
     for name in [*lists, *filter(None, [ambiguity])]:
-        _require_free(name, context)
+        _require_unused_name(name, context)
     annotators = context.needed_for(match)
-    none = np.empty(0, np.uint64)
-    marked, beginnings = [], [none]
+    empty = np.empty(0, np.uint64)
+    marked, prefix_keys = [], [empty]
     for bit, entries in enumerate(lists.values()):
-        wholes = [none]
+        entry_keys = [empty]
         for batch in _batches(entries, context.language):
-            for keys in _spellings(batch, match, annotators):
+            for keys in _entry_keys(batch, match, annotators):
                 lasts = batch.sentences[1:] - 1
-                wholes.append(keys[lasts])
-                beginnings.append(distinct(np.delete(keys, lasts)))
-        marked.append((distinct(np.concatenate(wholes)), np.uint32(1 << bit)))
-    marked.append((distinct(np.concatenate(beginnings)), CONTINUES))
+                entry_keys.append(keys[lasts])
+                prefix_keys.append(distinct(np.delete(keys, lasts)))
+        marked.append((distinct(np.concatenate(entry_keys)), np.uint32(1 << bit)))
+    marked.append((distinct(np.concatenate(prefix_keys)), CONTINUES))
     index = KeyIndex(distinct(np.concatenate([keys for keys, _ in marked])))
     masks = np.zeros(len(index), np.uint32)
     for keys, mask in marked:
@@ -54,7 +54,7 @@ def compile_lists(
     return Gazetteer(list(lists), match, index, masks, nested, ambiguity)
 
 
-def _require_free(name: str, context: BuildContext) -> None:
+def _require_unused_name(name: str, context: BuildContext) -> None:
     taken = [*FORMS, *TRAITS, *POSITIONS]
     taken += (column for annotator in context.built for column in annotator.attributes())
     if not name.isidentifier() or name in taken or form_and_view(name)[0] != name:
@@ -65,13 +65,13 @@ def _require_free(name: str, context: BuildContext) -> None:
 
 
 def _batches(entries: Iterable[str], language: Language) -> Iterator[Batch]:
-    """Batches with one sentence an entry.
+    """Yield batches in which each entry is one sentence.
 
-    A corpus may keep whole what the tokeniser splits, so such an entry also goes in as its
-    spaces divide it.
+    A corpus may keep as one token what the tokeniser splits, so such an entry is added a second
+    time, split at its spaces only.
     """
     remaining = iter(entries)
-    while texts := list(islice(remaining, _ENTRIES_AT_ONCE)):
+    while texts := list(islice(remaining, _ENTRIES_PER_BATCH)):
         layout = tokenise(texts, language)
         yield _batch(layout, language)
         touching = layout.ends[:-1][layout.ends[:-1] == layout.starts[1:]]
@@ -85,10 +85,11 @@ def _batch(layout: Layout, language: Language) -> Batch:
     return Batch(layout.codes, layout.starts, layout.ends, bounds_of(counts[counts > 0]), language)
 
 
-def _spellings(batch: Batch, match: str, annotators: Sequence[Annotator]) -> Iterator[Keys]:
+def _entry_keys(batch: Batch, match: str, annotators: Sequence[Annotator]) -> Iterator[Keys]:
     for annotator in annotators:
         annotator.annotate(batch)
     yield sequence_keys(batch.values(match), batch.sentences)
-    # An entry may be a lemma already, which out of context is read as another's form.
+    # An entry may already be a lemma, which the lemmatiser can misread without context. So the
+    # entry is also indexed as it is written.
     if annotators:
         yield sequence_keys(batch.values("word"), batch.sentences)

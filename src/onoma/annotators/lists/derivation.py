@@ -8,28 +8,28 @@ from onoma.annotators.lists.sources import read_lines
 from onoma.errors import OnomaError
 
 _RULE = re.compile(r"-\w*(\s+[-~]\w*)*")
-_SHORTEST_STEM = 3
+_MIN_STEM_LENGTH = 3
 
 
 def derived(names: Iterable[str], rules: Path) -> Iterator[str]:
-    """The words that a file of rules makes of each name, by the longest ending that fits.
+    """Yield the words that the rules derive from each name, by the longest ending that matches.
 
     A rule is an ending and what may replace it: `-ien -ier ~isch`. `~` marks an adjective, which
     is given both as the name is written and in lower case.
     """
-    endings = _read(rules)
+    endings = _read_rules(rules)
     longest = max(map(len, endings), default=0)
     for name in names:
         if not name[-1:].isalpha():
             continue
-        cuts = range(max(len(name) - longest, _SHORTEST_STEM), len(name) + 1)
+        cuts = range(max(len(name) - longest, _MIN_STEM_LENGTH), len(name) + 1)
         cut = next((cut for cut in cuts if name[cut:] in endings), None)
         for replacement in () if cut is None else endings[name[cut:]]:
             word = name[:cut] + replacement[1:]
             yield from (word, word.lower()) if replacement[0] == "~" else (word,)
 
 
-def _read(path: Path) -> dict[str, list[str]]:
+def _read_rules(path: Path) -> dict[str, list[str]]:
     endings: dict[str, list[str]] = {}
     for number, line in enumerate(read_lines(path), 1):
         if not (rule := line.partition("#")[0].strip()):

@@ -1,4 +1,4 @@
-"""Adding inflected forms to lists, by the two procedures of Marcińczuk and Janicki."""
+"""Gazetteer extension: adding inflected forms, by the two procedures of Marcińczuk and Janicki."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -74,28 +74,28 @@ def extend_lists(
         if name not in lists:
             raise OnomaError(f"There is no list {name} to keep. {choices(name, lists)}")
     base = {name: set(map(composed, entries)) for name, entries in lists.items()}
-    growing = {name: entries for name, entries in base.items() if name not in keep}
+    extendable = {name: entries for name, entries in base.items() if name not in keep}
     from_corpus: dict[str, set[str]] = {name: set() for name in base}
     from_dictionary: dict[str, set[str]] = {name: set() for name in base}
     if corpus is not None:
-        forms = _grouped(_corpus_pairs(corpus))
-        for name, entries in growing.items():
+        forms = _forms_by_lemma(_corpus_pairs(corpus))
+        for name, entries in extendable.items():
             from_corpus[name] = _forms_of(entries, forms) - entries
     if dictionary is not None:
-        homes = Counter(chain.from_iterable(base.values()))
+        list_counts = Counter(chain.from_iterable(base.values()))
         names = {
             entry
-            for entry in chain.from_iterable(growing.values())
-            if homes[entry] == 1 and entry[:1].isupper() and " " not in entry
+            for entry in chain.from_iterable(extendable.values())
+            if list_counts[entry] == 1 and entry[:1].isupper() and " " not in entry
         }
         pairs = _morfeusz_pairs(names) if dictionary == MORFEUSZ else _odm_pairs(Path(dictionary))
-        forms = _grouped(pair for pair in pairs if pair[0] in names)
-        for name, entries in growing.items():
+        forms = _forms_by_lemma(pair for pair in pairs if pair[0] in names)
+        for name, entries in extendable.items():
             from_dictionary[name] = _forms_of(entries, forms) - entries - from_corpus[name]
     return Extension(base, from_corpus, from_dictionary)
 
 
-def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+def _forms_by_lemma(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
     forms = defaultdict(set)
     for lemma, form in pairs:
         # Taggers give common words the lemma of a name that they resemble: "ul" gets "Ula".

@@ -1,4 +1,4 @@
-"""Compiled lists, and the columns that say where a text matches them."""
+"""The gazetteer: compiled lists of names, and the columns that say where a text matches them."""
 
 from functools import cached_property
 
@@ -10,18 +10,18 @@ from onoma.features.attributes import YES
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Codes, Ints, Keys, require, require_array
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import ABSENT, SEED, KeyIndex, extend, find, foresee, key_of
+from onoma.runtime.keys import ABSENT, SEED, KeyIndex, extend, find, key_of, prefetch_keys
 from onoma.runtime.simd import prefetch
 
-MOST_LISTS = 31
-CONTINUES = np.uint32(1 << MOST_LISTS)
+MAX_LISTS = 31
+CONTINUES = np.uint32(1 << MAX_LISTS)
 """In a mask, list i is bit i, and this bit says that a longer entry starts with the sequence."""
 BEGIN, INSIDE, OUTSIDE = key_of("B"), key_of("I"), key_of("O")
-SIEVE_SHIFT = np.uint64(46)
+PREFILTER_SHIFT = np.uint64(46)
 _LISTS = ~CONTINUES
-_AHEAD = 16
-_CACHED = 200_000
-"""An index of more keys is outside the processor's cache, so look-ups are fetched _AHEAD."""
+_PREFETCH_DISTANCE = 16
+_MAX_CACHED_KEYS = 200_000
+"""A larger index does not fit the processor's cache, so its look-ups are prefetched."""
 
 
 class Gazetteer(Annotator, tag="lists"):
@@ -35,7 +35,7 @@ class Gazetteer(Annotator, tag="lists"):
     match: str
     """The attribute that entries are compared with."""
     index: KeyIndex
-    """Keys of entries and of their first tokens. That of one token is the key of its string."""
+    """The keys of the entries and of their prefixes. A single token's key is that of its string."""
     masks: np.ndarray
     nested: bool = False
     """Whether an entry inside a longer one is marked B too."""
@@ -43,7 +43,7 @@ class Gazetteer(Annotator, tag="lists"):
     """The column for the set of lists that cover a token."""
 
     def __post_init__(self) -> None:
-        require(0 < len(self.names) <= MOST_LISTS, "number of lists")
+        require(0 < len(self.names) <= MAX_LISTS, "number of lists")
         require_array(self.masks, np.uint32, (len(self.index),), "lists")
 
     @cached_property
@@ -51,11 +51,14 @@ class Gazetteer(Annotator, tag="lists"):
         return [*self.names, *(f"in_{name}" for name in self.names)]
 
     @cached_property
-    def sieve(self) -> Codes:
-        """The masks of all keys with the same top bits, together. It stays in the cache."""
-        sieve = np.zeros(1 << 64 - int(SIEVE_SHIFT), np.uint32)
-        _fill_sieve(self.index.keys, self.masks, sieve)
-        return sieve
+    def prefilter(self) -> Codes:
+        """The union of the masks of all keys with the same top bits.
+
+        Like a Bloom filter, it rules out most look-ups, and is small enough to stay in the cache.
+        """
+        prefilter = np.zeros(1 << 64 - int(PREFILTER_SHIFT), np.uint32)
+        _fill_prefilter(self.index.keys, self.masks, prefilter)
+        return prefilter
 
     def spans(self) -> list[str]:
         return self.names
@@ -82,30 +85,30 @@ class Gazetteer(Annotator, tag="lists"):
     def annotate(self, batch: Batch) -> None:
         values, lists = batch.values(self.match), len(self.names)
         if self.match in batch.token_columns:
-            firsts = self.masks_of(values)
+            first_masks = self.masks_of(values)
         else:
-            firsts = self.masks_of(batch.word_columns[self.match]).take(batch.word_numbers)
+            first_masks = self.masks_of(batch.word_columns[self.match]).take(batch.word_numbers)
         columns = np.zeros((2 * lists + 1, len(batch)), np.uint64)
         columns[:lists] = OUTSIDE
         spans = np.empty((lists, 2, len(batch)), np.int32)
         counts = np.zeros(lists, np.int32)
         index = self.index.keys, self.index.directory, self.masks
-        _match(*index, values, firsts, batch.sentences, self.nested, columns, spans, counts)
+        _match(*index, values, first_masks, batch.sentences, self.nested, columns, spans, counts)
         batch.token_columns.update(zip(self.attributes(), columns, strict=False))
         batch.gazetteers.update(dict.fromkeys(self.names, self))
         batch.add_spans(self.names, spans, counts)
 
 
 def sequence_keys(values: Keys, bounds: Ints) -> Keys:
-    """For each token of each range, the key of the range as far as that token."""
+    """For each token of each range, hash the range's tokens up to and including it."""
     keys = np.empty_like(values)
     _sequence_keys(values, bounds, keys)
     return keys
 
 
 @helper
-def _followed(key: np.uint64, value: np.uint64) -> np.uint64:
-    # Without the step between them, two tokens would have one key in either order.
+def _append_token(key: np.uint64, value: np.uint64) -> np.uint64:
+    # Without hashing SEED between them, two tokens would give the same key in either order.
     return extend(extend(key, SEED), value)
 
 
@@ -113,13 +116,13 @@ def _followed(key: np.uint64, value: np.uint64) -> np.uint64:
 def _sequence_keys(values: Keys, bounds: Ints, keys: Keys) -> None:
     for entry in range(len(bounds) - 1):
         for i in range(bounds[entry], bounds[entry + 1]):
-            keys[i] = values[i] if i == bounds[entry] else _followed(keys[i - 1], values[i])
+            keys[i] = values[i] if i == bounds[entry] else _append_token(keys[i - 1], values[i])
 
 
 @kernel
-def _fill_sieve(keys: Keys, masks: Codes, sieve: Codes) -> None:
+def _fill_prefilter(keys: Keys, masks: Codes, prefilter: Codes) -> None:
     for number in range(len(keys)):
-        sieve[keys[number] >> SIEVE_SHIFT] |= masks[number]
+        prefilter[keys[number] >> PREFILTER_SHIFT] |= masks[number]
 
 
 @helper
@@ -131,13 +134,21 @@ def _mask_of(keys: Keys, directory: Ints, masks: Codes, key: np.uint64) -> np.ui
 @kernel
 def _look_up(keys: Keys, directory: Ints, masks: Codes, wanted: Keys, found: Codes) -> None:
     for i in range(len(wanted)):
-        if i + _AHEAD < len(wanted):
-            prefetch(masks, foresee(keys, directory, wanted[i + _AHEAD], wanted[i + _AHEAD // 2]))
+        if i + _PREFETCH_DISTANCE < len(wanted):
+            prefetch(
+                masks,
+                prefetch_keys(
+                    keys,
+                    directory,
+                    wanted[i + _PREFETCH_DISTANCE],
+                    wanted[i + _PREFETCH_DISTANCE // 2],
+                ),
+            )
         found[i] = _mask_of(keys, directory, masks, wanted[i])
 
 
 @helper
-def _record(
+def _record_match(
     mask: np.uint32, start: int, end: int, nested: bool, columns: Keys, spans: Ints, counts: Ints
 ) -> None:
     """Matches arrive by start and then by end, so a list's last span is the only one to change."""
@@ -166,29 +177,29 @@ def _match(
     directory: Ints,
     masks: Codes,
     values: Keys,
-    firsts: Codes,
+    first_masks: Codes,
     sentences: Ints,
     nested: bool,
     columns: Keys,
     spans: Ints,
     counts: Ints,
 ) -> None:
-    classes = 2 * len(counts)
+    ambiguity_row = 2 * len(counts)
     for sentence in range(len(sentences) - 1):
         stop = sentences[sentence + 1]
         for start in range(sentences[sentence], stop):
-            far, near = start + _AHEAD, start + _AHEAD // 2
-            if len(keys) > _CACHED and far + 1 < len(values):
-                later = _followed(values[far], values[far + 1])
-                sooner = _followed(values[near], values[near + 1])
-                prefetch(masks, foresee(keys, directory, later, sooner))
-            key, mask, end = values[start], firsts[start], start + 1
+            far, near = start + _PREFETCH_DISTANCE, start + _PREFETCH_DISTANCE // 2
+            if len(keys) > _MAX_CACHED_KEYS and far + 1 < len(values):
+                later = _append_token(values[far], values[far + 1])
+                sooner = _append_token(values[near], values[near + 1])
+                prefetch(masks, prefetch_keys(keys, directory, later, sooner))
+            key, mask, end = values[start], first_masks[start], start + 1
             while mask:
                 if mask & _LISTS:
-                    _record(mask & _LISTS, start, end, nested, columns, spans, counts)
+                    _record_match(mask & _LISTS, start, end, nested, columns, spans, counts)
                 if end == stop or not mask & CONTINUES:
                     break
-                key = _followed(key, values[end])
+                key = _append_token(key, values[end])
                 mask, end = _mask_of(keys, directory, masks, key), end + 1
-            if columns[classes, start] != ABSENT:  # no later match covers this token
-                columns[classes, start] = extend(SEED, columns[classes, start])
+            if columns[ambiguity_row, start] != ABSENT:  # no later match covers this token
+                columns[ambiguity_row, start] = extend(SEED, columns[ambiguity_row, start])

@@ -31,18 +31,18 @@ class Extend(Struct, forbid_unknown_fields=True, omit_defaults=True):
     keep: list[str] = []
 
     def apply(self, lists: Mapping[str, Iterable[str]], context: BuildContext) -> Extension:
-        def located(name: str | None) -> Path | None:
+        def locate(name: str | None) -> Path | None:
             return context.locate(name, optional=self.optional) if name else None
 
-        corpus = located(self.corpus)
-        dictionary = MORFEUSZ if self.dictionary == MORFEUSZ else located(self.dictionary)
+        corpus = locate(self.corpus)
+        dictionary = MORFEUSZ if self.dictionary == MORFEUSZ else locate(self.dictionary)
         documents = formats.read(corpus) if corpus else None
         return extend_lists(lists, corpus=documents, dictionary=dictionary, keep=self.keep)
 
 
 class ListsSpec(Spec, tag="lists"):
     lists: Sources | str
-    """Or a TOML file that holds this table, for recipes to share."""
+    """The lists, or the name of a TOML file that holds them, so that recipes can share them."""
     match: str = "word"
     nested: bool = False
     ambiguity: str | None = None
@@ -58,14 +58,16 @@ class ListsSpec(Spec, tag="lists"):
 
     def entries(self, context: BuildContext) -> dict[str, Iterable[str]]:
         """Each list's entries. Every file is found now, and read when its entries are wanted."""
-        lists = _shared(self.lists, context) if isinstance(self.lists, str) else self.lists
+        lists = (
+            _read_shared_lists(self.lists, context) if isinstance(self.lists, str) else self.lists
+        )
         return {
             name: chain(*(_read(source, context) for source in _sources(given)))
             for name, given in lists.items()
         }
 
 
-def _shared(name: str, context: BuildContext) -> Sources:
+def _read_shared_lists(name: str, context: BuildContext) -> Sources:
     path = context.locate(name) or name
     text = read_text(path)
     try:

@@ -1,1 +1,1 @@
-"""Polish morphology: morfeusz2 lists a word's readings, and a disambiguator picks one."""
+"""Polish morphology: morfeusz2 lists lemmas and tags, and a disambiguator picks one of each."""

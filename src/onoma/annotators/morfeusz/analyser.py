@@ -1,4 +1,4 @@
-"""All that morfeusz2 has to say about a batch's words, as arrays."""
+"""Morphological analysis by morfeusz2: every reading (lemma and tag) of each word, as arrays."""
 
 import os
 import threading
@@ -18,10 +18,11 @@ from onoma.text.layout import lengths_of
 from onoma.text.strings import Strings, span_keys
 
 CACHED_WORDS = 200_000
-_LONGEST_WORD = 64
-# A word's entry has a line for each reading: a character each for the numbers of its tag, kind of
-# name and labels, and then its lemma. Strings, unlike tuples, do not wake the garbage collector.
-_NUMBERS, _ZERO = 3, ord(" ")
+_MAX_WORD_LENGTH = 64
+# A word's cached entry has a line for each reading. Its first three characters encode the numbers
+# of the tag, the kind of name and the labels, and the lemma follows. Entries are strings because
+# the garbage collector would have to track tuples.
+_ID_CHARACTERS, _ZERO = 3, ord(" ")
 _VERBS_WITH_CLITICS = ("praet", "winien")
 # morfeusz2 knows these only as ends of words, and the tokeniser makes them tokens.
 _CLITICS = {
@@ -46,15 +47,15 @@ class Readings(NamedTuple):
     packed_tags: Ints
     lemmas: Keys
     notes: Keys
-    """For the kind of name that a reading is, and for labels such as archaic."""
+    """Shape (readings, 2): keys for the kind of name, and for usage labels such as archaic."""
     lines: str
 
     def lemma_texts(self) -> list[str]:
-        return [line[_NUMBERS:] for line in self.lines.split("\n")]
+        return [line[_ID_CHARACTERS:] for line in self.lines.split("\n")]
 
 
 class Analyser:
-    """One serves a whole process. morfeusz2 is not safe under threads, so they take turns."""
+    """One instance serves a process. morfeusz2 is not thread-safe, so calls take a lock."""
 
     def __init__(self) -> None:
         with needing("pl", "Polish morphology"):
@@ -81,19 +82,21 @@ class Analyser:
         texts = words.texts()
         with self._lock:
             known = self._entries
-            known.update(self._analysed([word for word in texts if word not in known]))
-            entries = [known.get(word) or self._unanalysed(word) for word in texts]
+            known.update(self._analyse([word for word in texts if word not in known]))
+            entries = [known.get(word) or self._unknown_entry(word) for word in texts]
             if len(known) > CACHED_WORDS:
                 known.clear()
         lines = "".join(entries)
         codes = code_points(lines)
         ends = np.flatnonzero(codes == ord("\n")).astype(np.int32)
         starts = np.concatenate([np.zeros(1, np.int32), ends[:-1] + np.int32(1)])
-        tags, kinds, labels = (codes[starts + n].astype(np.int32) - _ZERO for n in range(_NUMBERS))
+        tags, kinds, labels = (
+            codes[starts + n].astype(np.int32) - _ZERO for n in range(_ID_CHARACTERS)
+        )
         return Readings(
             ends.searchsorted(bounds_of(lengths_of(entries))).astype(np.int32),
             tags,
-            span_keys(codes, starts + np.int32(_NUMBERS), ends),
+            span_keys(codes, starts + np.int32(_ID_CHARACTERS), ends),
             np.column_stack([self._kinds[kinds], self._labels[labels]]),
             lines,
         )
@@ -104,23 +107,23 @@ class Analyser:
     def _line(self, lemma: str, tag: str) -> str:
         return f"{self._digits[self._tag_numbers[tag]]}{self._digits[0] * 2}{lemma}\n"
 
-    def _unanalysed(self, word: str) -> str:
+    def _unknown_entry(self, word: str) -> str:
         return self._line(word.replace("\n", " "), "ign")
 
-    def _analysed(self, words: list[str]) -> dict[str, str]:
+    def _analyse(self, words: list[str]) -> dict[str, str]:
         """The entries of those words that morfeusz2 can read. An unknown word's is empty."""
-        legible = [
+        analysable = [
             word
             for word in words
-            if len(word) <= _LONGEST_WORD
+            if len(word) <= _MAX_WORD_LENGTH
             and word.isprintable()
             and " " not in word
             and "\ufffd" not in word
         ]
-        entries, digits = dict.fromkeys(legible, ""), self._digits
-        initials = {word for word in legible if len(word) == 1 and word.isupper()}
+        entries, digits = dict.fromkeys(analysable, ""), self._digits
+        initials = {word for word in analysable if len(word) == 1 and word.isupper()}
         heads: dict[str, str] = defaultdict(str)
-        for word, part, lemma, tag, kind, labels in self._first_parts(legible):
+        for word, part, lemma, tag, kind, labels in self._first_parts(analysable):
             if ":" in lemma and ":" not in word:  # the mark of a homonym
                 lemma = lemma.partition(":")[0]
             line = f"{digits[tag]}{digits[kind]}{digits[labels]}{lemma}\n"

@@ -1,4 +1,4 @@
-"""The annotator that writes a Polish token's lemma and tag."""
+"""The Polish lemmatiser and morphological tagger, as an annotator."""
 
 from functools import cached_property
 
@@ -6,19 +6,19 @@ import numpy as np
 
 from onoma.annotators.base import Annotator
 from onoma.annotators.morfeusz.analyser import Readings, analyser
-from onoma.annotators.morfeusz.disambiguator import SIZE, Lattice
+from onoma.annotators.morfeusz.disambiguator import WEIGHT_COUNT, Lattice
 from onoma.annotators.morfeusz.tags import COLUMNS
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Floats, Ints, require, require_array
 
 
 class Morphology(Annotator, tag="morfeusz"):
-    """A category that a tag lacks has no value. An unknown word is its own base, of class ign."""
+    """A category that a tag lacks has no value. An unknown word is its own lemma, of class ign."""
 
     weights: np.ndarray
 
     def __post_init__(self) -> None:
-        require_array(self.weights, np.float16, (SIZE,), "disambiguator")
+        require_array(self.weights, np.float16, (WEIGHT_COUNT,), "disambiguator")
         require((abs(self._weights) < 1e3).all(), "disambiguator")
 
     def attributes(self) -> list[str]:
@@ -31,7 +31,7 @@ class Morphology(Annotator, tag="morfeusz"):
         batch.token_columns.update(zip(COLUMNS, values, strict=True))
 
     def texts(self, batch: Batch) -> dict[str, list[str]]:
-        """The columns for people to read."""
+        """Return the columns as strings, in place of hash keys."""
         readings, numbers, tags = self._choose(batch)
         lemmas, chosen = readings.lemma_texts(), tags.tolist()
         columns = {"base": [lemmas[number] for number in numbers.tolist()]}

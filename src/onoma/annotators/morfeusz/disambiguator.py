@@ -1,13 +1,13 @@
-"""Choosing among each token's readings: Viterbi over its candidates, and a perceptron to train it.
+"""Morphological disambiguation: Viterbi over each token's readings, and the perceptron's update.
 
 There are about a thousand tags, and a token has six candidates on average, so the lattice holds
 only those. A candidate is a reading with one of the tags that it stands for. Its score sums
 
-- a weight for each pair of a fact about the context, and a value in the tag, such as `gen`;
+- a weight for each pair of a context feature, and a value in the tag, such as `gen`;
 - weights for its lemma, its notes and its whole tag;
 - weights for its class and case after those of the candidate before, and for their agreement.
 
-All weights are hashed into one table. A fact's weights are consecutive, one for each value.
+All weights are hashed into one table. A context feature has consecutive weights, one per value.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from onoma.annotators.morfeusz.analyser import Readings
-from onoma.annotators.morfeusz.tags import CATEGORIES, MOST_VALUES, VALUES, TagTable
+from onoma.annotators.morfeusz.tags import CATEGORIES, MAX_VALUES, VALUES, TagTable
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Bytes, Floats, Ints, Keys, bounds_of
 from onoma.runtime.kernel import helper, kernel
@@ -29,11 +29,11 @@ _CLASSES, _CASES = len(CATEGORIES["class"]) + 1, len(CATEGORIES["case"]) + 1
 _FIRST_PAIR = (1 << _BITS) + _ROW
 _FIRST_AGREEMENT = _FIRST_PAIR + (_CLASSES * _CASES) ** 2
 _FIRST_LEMMA = _FIRST_AGREEMENT + _CLASSES**2 * 8
-SIZE = _FIRST_LEMMA + (1 << _BITS)
+WEIGHT_COUNT = _FIRST_LEMMA + (1 << _BITS)
 
 _ATTRIBUTES = ["lower", "lower_suffix2", "lower_suffix3", "pattern"]
 _LOWER, _SUFFIX2, _SUFFIX3, _PATTERN, _ALL_TAGS, _ALL_CLASSES = range(6)
-_FACTS = np.array(
+_CONTEXT_FEATURES = np.array(
     [
         *[(_LOWER, offset) for offset in (-2, -1, 0, 1)],
         *[(_ALL_TAGS, offset) for offset in (-1, 0, 1)],
@@ -54,14 +54,15 @@ class Lattice(NamedTuple):
     """Word w has the candidates `bounds[w]:bounds[w + 1]`."""
 
     words: Ints
-    facts: Keys
-    """(kinds of fact, words)"""
+    attributes: Keys
+    """Shape (attributes, words): what the context features read."""
     bounds: Ints
     readings: Ints
     tags: Ints
     own: Ints
-    """(candidates, _OWN_WEIGHTS): places in the table. The last is for a sentence's first token,
-    and the one before it for the others."""
+    """Shape (candidates, _OWN_WEIGHTS): positions in the weight table. The last applies only to a
+    sentence's first token, and the one before it only to the other tokens.
+    """
     values: Ints
     agreement: Ints
 
@@ -73,12 +74,14 @@ class Lattice(NamedTuple):
         numbers = np.arange(len(sizes), dtype=np.int32).repeat(sizes)
         tags = np.arange(ends[-1], dtype=np.int32) + (firsts - ends[:-1])[numbers]
         batch.compute(_ATTRIBUTES)
-        facts = np.zeros((_ALL_CLASSES + 1, batch.words.size), np.uint64)
-        facts[: len(_ATTRIBUTES)] = [batch.word_columns[name] for name in _ATTRIBUTES]
+        attributes = np.zeros((_ALL_CLASSES + 1, batch.words.size), np.uint64)
+        attributes[: len(_ATTRIBUTES)] = [batch.word_columns[name] for name in _ATTRIBUTES]
         bounds, own = ends[readings.bounds], np.empty((len(tags), _OWN_WEIGHTS), np.int32)
-        _describe(bounds, numbers, tags, readings.lemmas, readings.notes, table.keys, facts, own)
+        _hash_features(
+            bounds, numbers, tags, readings.lemmas, readings.notes, table.keys, attributes, own
+        )
         words = batch.word_numbers
-        return cls(words, facts, bounds, numbers, tags, own, table.values, table.agreement)
+        return cls(words, attributes, bounds, numbers, tags, own, table.values, table.agreement)
 
     def cells(self) -> Ints:
         """Token t's candidates are cells `cells[t]:cells[t + 1]`."""
@@ -86,10 +89,10 @@ class Lattice(NamedTuple):
 
     def best(self, weights: Floats, sentences: Ints) -> Ints:
         """Each token's candidate."""
-        return Search(self).run(weights, sentences, np.empty(0, np.uint8))
+        return Decoder(self).run(weights, sentences, np.empty(0, np.uint8))
 
 
-class Search:
+class Decoder:
     """The buffers for finding best paths in a lattice."""
 
     def __init__(self, lattice: Lattice) -> None:
@@ -103,30 +106,36 @@ class Search:
     def run(self, weights: Floats, sentences: Ints, allowed: Bytes) -> Ints:
         """The candidates of these sentences' tokens. `allowed` flags cells, or is empty for all."""
         chosen = np.empty(sentences[-1] - sentences[0], np.int32)
-        _search(*self._lattice, weights, sentences, self._cells, allowed, *self._buffers, chosen)
+        _viterbi(*self._lattice, weights, sentences, self._cells, allowed, *self._buffers, chosen)
         return chosen
 
 
-def reward(lattice: Lattice, start: int, path: Ints, amount: float, weights: Floats) -> None:
-    """Add to every weight that counts towards the score of a sentence's path."""
-    _reward(*lattice, start, path, amount, weights)
+def update_weights(
+    lattice: Lattice, start: int, path: Ints, amount: float, weights: Floats
+) -> None:
+    """The perceptron's update: add `amount` to every weight in the score of a sentence's path."""
+    _update_weights(*lattice, start, path, amount, weights)
 
 
 @helper
-def _place(salt: int, first: np.uint64, second: np.uint64) -> int:
+def _hash_weight(salt: int, first: np.uint64, second: np.uint64) -> int:
     return int(np.int64(extend(extend(SEED + np.uint64(salt), first), second) >> _SHIFT))
 
 
 @helper
-def _fact_row(fact: int, token: int, start: int, end: int, words: Ints, facts: Keys) -> int:
-    other = token + _FACTS[fact, 1]
-    value = facts[_FACTS[fact, 0], words[other]] if start <= other < end else SEED
-    return _place(_OWN_WEIGHTS + fact, value, SEED) & -LANES
+def _context_row(
+    feature: int, token: int, start: int, end: int, words: Ints, attributes: Keys
+) -> int:
+    other = token + _CONTEXT_FEATURES[feature, 1]
+    value = (
+        attributes[_CONTEXT_FEATURES[feature, 0], words[other]] if start <= other < end else SEED
+    )
+    return _hash_weight(_OWN_WEIGHTS + feature, value, SEED) & -LANES
 
 
 @helper
-def _links(before: int, after: int, agreement: Ints) -> tuple[int, int]:
-    """The places of the two weights for one tag after another."""
+def _transition_weights(before: int, after: int, agreement: Ints) -> tuple[int, int]:
+    """Return the positions of the two weights for one tag after another."""
     first, second = np.uint32(before), np.uint32(after)
     pair = (agreement[first, 0] * _CASES + agreement[first, 1]) * _CLASSES + agreement[second, 0]
     same = agreement[first, 0] * _CLASSES + agreement[second, 0]
@@ -136,34 +145,34 @@ def _links(before: int, after: int, agreement: Ints) -> tuple[int, int]:
 
 
 @kernel
-def _describe(
+def _hash_features(
     bounds: Ints,
     readings: Ints,
     tags: Ints,
     lemmas: Keys,
     notes: Keys,
     tag_keys: Keys,
-    facts: Keys,
+    attributes: Keys,
     own: Ints,
 ) -> None:
     for word in range(len(bounds) - 1):
         for candidate in range(bounds[word], bounds[word + 1]):
             reading = readings[candidate]
             tag, word_class = tag_keys[0, tags[candidate]], tag_keys[1, tags[candidate]]
-            facts[_ALL_TAGS, word] += tag
-            facts[_ALL_CLASSES, word] |= np.uint64(1) << (word_class >> np.uint64(58))
-            own[candidate, 0] = _place(0, tag, SEED)
-            own[candidate, LEMMA] = _FIRST_LEMMA + _place(1, lemmas[reading], SEED)
-            own[candidate, 2] = _place(2, tag, facts[_LOWER, word])
-            own[candidate, 3] = _place(3, notes[reading, 1], SEED)
-            own[candidate, 4] = _place(4, notes[reading, 0], facts[_PATTERN, word])
-            own[candidate, 5] = _place(5, notes[reading, 0], facts[_PATTERN, word])
+            attributes[_ALL_TAGS, word] += tag
+            attributes[_ALL_CLASSES, word] |= np.uint64(1) << (word_class >> np.uint64(58))
+            own[candidate, 0] = _hash_weight(0, tag, SEED)
+            own[candidate, LEMMA] = _FIRST_LEMMA + _hash_weight(1, lemmas[reading], SEED)
+            own[candidate, 2] = _hash_weight(2, tag, attributes[_LOWER, word])
+            own[candidate, 3] = _hash_weight(3, notes[reading, 1], SEED)
+            own[candidate, 4] = _hash_weight(4, notes[reading, 0], attributes[_PATTERN, word])
+            own[candidate, 5] = _hash_weight(5, notes[reading, 0], attributes[_PATTERN, word])
 
 
 @kernel
-def _search(
+def _viterbi(
     words: Ints,
-    facts: Keys,
+    attributes: Keys,
     bounds: Ints,
     readings: Ints,
     tags: Ints,
@@ -176,7 +185,7 @@ def _search(
     allowed: Bytes,
     row: Floats,
     scores: Floats,
-    sources: Ints,
+    backpointers: Ints,
     chosen: Ints,
 ) -> None:
     for sentence in range(len(sentences) - 1):
@@ -192,20 +201,25 @@ def _search(
                 for source in range(cells[token - 1], cell):
                     so_far = scores[source] - top
                     for k in range(count if so_far > -_BEAM else 0):
-                        pair, same = _links(tags[earlier + source], tags[first + k], agreement)
+                        pair, same = _transition_weights(
+                            tags[earlier + source], tags[first + k], agreement
+                        )
                         score = so_far + weights[np.uint32(pair)] + weights[np.uint32(same)]
                         if score > scores[np.uint32(cell + k)]:
-                            scores[cell + k], sources[cell + k] = score, source - cells[token - 1]
+                            scores[cell + k], backpointers[cell + k] = (
+                                score,
+                                source - cells[token - 1],
+                            )
             if count > 1:
                 for block in range(0, _ROW, LANES):
                     store(row, block, spread(0.0))
-                for fact in range(len(_FACTS)):
-                    place = _fact_row(fact, token, start, end, words, facts)
+                for feature in range(len(_CONTEXT_FEATURES)):
+                    place = _context_row(feature, token, start, end, words, attributes)
                     for block in range(0, _ROW, LANES):
                         store(row, block, add(load(row, block), load(weights, place + block)))
                 for k in range(count):
                     candidate, score = np.uint32(first + k), scores[cell + k]
-                    for part in range(MOST_VALUES):
+                    for part in range(MAX_VALUES):
                         value = values[np.uint32(tags[candidate]), part]
                         score += row[np.uint32(value)] if value >= 0 else np.float32(0)
                     for part in range(_OWN_WEIGHTS - 2):
@@ -220,13 +234,13 @@ def _search(
                     top, winner = scores[cell + k], k
         for token in range(end - 1, start - 1, -1):
             chosen[token - sentences[0]] = bounds[words[token]] + winner
-            winner = sources[cells[token] + winner]
+            winner = backpointers[cells[token] + winner]
 
 
 @kernel
-def _reward(
+def _update_weights(
     words: Ints,
-    facts: Keys,
+    attributes: Keys,
     bounds: Ints,
     readings: Ints,
     tags: Ints,
@@ -240,15 +254,15 @@ def _reward(
 ) -> None:
     for step in range(len(path)):
         candidate = path[step]
-        for fact in range(len(_FACTS)):
-            place = _fact_row(fact, start + step, start, start + len(path), words, facts)
-            for part in range(MOST_VALUES):
+        for feature in range(len(_CONTEXT_FEATURES)):
+            place = _context_row(feature, start + step, start, start + len(path), words, attributes)
+            for part in range(MAX_VALUES):
                 if values[tags[candidate], part] >= 0:
                     weights[place + values[tags[candidate], part]] += amount
         for part in range(_OWN_WEIGHTS - 2):
             weights[own[candidate, part]] += amount
         weights[own[candidate, _OWN_WEIGHTS - 2 + (step == 0)]] += amount
         if step:
-            pair, same = _links(tags[path[step - 1]], tags[candidate], agreement)
+            pair, same = _transition_weights(tags[path[step - 1]], tags[candidate], agreement)
             weights[pair] += amount
             weights[same] += amount

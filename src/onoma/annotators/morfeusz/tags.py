@@ -24,13 +24,13 @@ CATEGORIES = {category: values.split() for category, values in _VALUES.items()}
 VALUES = {value: number for number, value in enumerate(" ".join(_VALUES.values()).split())}
 """A disambiguator's weights are stored in this order."""
 COLUMNS = ["ctag", "class", "case", "number", "gender"]
-MOST_VALUES = 7
+MAX_VALUES = 7
 
 _CLASSES = {"part": "qub", "frag": "burk", "pacta": "adja", "numcomp": "adja"}
 _WITHOUT_VALUES = ("adjp", "adja")
 
 
-def expanded(packed: str) -> list[str]:
+def expand_tag(packed: str) -> list[str]:
     """The NKJP tags that one of morfeusz2's stands for: subst:sg:dat.loc:f is two."""
     name, *fields = packed.split(":")
     name = _CLASSES.get(name, name)
@@ -55,18 +55,18 @@ class TagTable(NamedTuple):
     texts: list[list[str]]
     """For each of COLUMNS, each tag's value."""
     keys: Keys
-    """The same as keys."""
+    """The same values, as hash keys."""
     values: Ints
-    """(tags, MOST_VALUES): numbers in VALUES, and then -1."""
+    """(tags, MAX_VALUES): numbers in VALUES, and then -1."""
     agreement: Ints
     """(tags, 4): class, case, number and gender, each counted from 1, and 0 for none."""
 
     @classmethod
     def of(cls, packed: Sequence[str]) -> "TagTable":
-        groups = list(map(expanded, packed))
+        groups = list(map(expand_tag, packed))
         tags = [tag for group in groups for tag in group]
-        parts = [tag.split(":")[:MOST_VALUES] for tag in tags]
-        values = np.array([[*map(VALUES.get, p), *[-1] * (MOST_VALUES - len(p))] for p in parts])
+        parts = [tag.split(":")[:MAX_VALUES] for tag in tags]
+        values = np.array([[*map(VALUES.get, p), *[-1] * (MAX_VALUES - len(p))] for p in parts])
         texts, keys, agreement = [tags], [Strings.of(tags).keys()], []
         for category in COLUMNS[1:]:
             names = CATEGORIES[category]

@@ -30,7 +30,7 @@ class PartsOfSpeech(Annotator, tag="pos"):
         batch.token_columns[self.column] = self._keys.take(self._numbers(batch))
 
     def texts(self, batch: Batch) -> dict[str, list[str]]:
-        """The column for people to read."""
+        """Return the column as strings, in place of hash keys."""
         labels = self.tagger.tags.labels
         return {self.column: [labels[number] for number in self._numbers(batch).tolist()]}
 

@@ -1,4 +1,4 @@
-"""A part-of-speech tagger's own file."""
+"""The file format of a part-of-speech tagger."""
 
 from typing import Any, BinaryIO
 
@@ -18,6 +18,8 @@ class Stored(Struct, forbid_unknown_fields=True):
 
 
 class _Outline(Struct):
+    """Just enough of a file to tell an entity model, which has labels, from a tagger."""
+
     labels: list[str] | None = None
 
 

@@ -1,1 +1,1 @@
-"""Knowledge of words as vectors: stored tables, their look-up, and how tables are made."""
+"""Word and subword embeddings: stored tables, their look-up, and how tables are made."""

@@ -1,4 +1,4 @@
-"""The annotator that gives each word a vector for the network, and clusters for templates."""
+"""The annotator that gives each word an embedding for the network, and clusters for templates."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,6 +27,7 @@ class Vectors(Annotator, tag="vectors"):
     name: str
     form: str
     pools: tuple[int, int, int]
+    """How many dimensions to take of a word's first entry, its entries' mean, and its last."""
     recase: bool
     table: Table | str
     """A ready model's file names one of the package's tables. Once loaded, it is the table."""

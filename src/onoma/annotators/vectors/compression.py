@@ -1,4 +1,4 @@
-"""Making a table: whitening, clustering, and quantising what the clusters leave."""
+"""Compressing embeddings: whitening, k-means clustering and product quantisation of residuals."""
 
 from collections.abc import Sequence
 
@@ -11,17 +11,17 @@ from onoma.runtime.simd import LANES, padded
 from onoma.text.strings import Strings
 
 MOST_WORDS = 500_000
-_SAMPLE_A_CENTRE = 60
-_MOST_DIMENSIONS = 192
-_MOST_CLUSTERS = 1024
-_ROUNDS = 8
-_CELLS_A_RUN = 250_000
+_SAMPLES_PER_CENTRE = 60
+_MAX_DIMENSIONS = 192
+_MAX_CLUSTERS = 1024
+_K_MEANS_ITERATIONS = 8
+_CELLS_PER_RUN = 250_000
 
 
 def word_table(words: Strings, vectors: Floats) -> Table:
     """The table for words in order of frequency, at two bits a dimension."""
-    vectors = whitened(vectors, _MOST_DIMENSIONS)
-    clusters = min(_MOST_CLUSTERS, max(words.size // _SAMPLE_A_CENTRE, 1))
+    vectors = whitened(vectors, _MAX_DIMENSIONS)
+    clusters = min(_MAX_CLUSTERS, max(words.size // _SAMPLES_PER_CENTRE, 1))
     stored = compressed(vectors, clusters, 2 * vectors.shape[1] // LANES)
     return table_of(words, costs_by_rank(words.size), np.arange(words.size, dtype=np.int32), stored)
 
@@ -38,20 +38,20 @@ def whitened(vectors: Floats, dimensions: int) -> Floats:
 
 
 def costs_by_rank(count: int) -> Floats:
-    """Zipf's law, for words in order of frequency."""
+    """Estimate negative log probabilities by Zipf's law, for words in order of frequency."""
     return np.log(10 * np.arange(1, count + 1, dtype=np.float32))
 
 
 def compressed(vectors: Floats, clusters: int, code_bytes: int) -> tuple[np.ndarray, ...]:
-    """A table's clusters, codes, centres and corrections."""
-    centres = _stored(_k_means(vectors, clusters) if clusters < len(vectors) else vectors)
+    """Quantise the vectors, and return a Table's clusters, codes, centres and corrections."""
+    centres = _quantise_centres(_k_means(vectors, clusters) if clusters < len(vectors) else vectors)
     exact: Floats = centres.astype(np.float32) / np.float32(CENTRE_UNIT)
     members = _nearest(vectors, exact) if clusters < len(vectors) else np.arange(len(vectors))
-    rest: Floats = (vectors - exact[members]).reshape(len(vectors), -1, LANES)
+    residuals: Floats = (vectors - exact[members]).reshape(len(vectors), -1, LANES)
     codes = np.empty((len(vectors), code_bytes), np.uint8)
     corrections = np.zeros((code_bytes, 256, LANES), np.float16)
     for j in range(code_bytes):
-        block = rest[:, j % rest.shape[1]]
+        block = residuals[:, j % residuals.shape[1]]
         found = _k_means(block, 256).astype(np.float16)
         codes[:, j], corrections[j, : len(found)] = _nearest(block, found.astype(np.float32)), found
         block -= found[codes[:, j]]
@@ -64,21 +64,23 @@ def table_of(
     """Entry i has row `rows[i]` of what `compressed` gave. Of equal entries, the first counts."""
     keys, firsts = np.unique(entries.keys(), return_index=True)
     clusters, codes, centres, corrections = stored
-    whole_costs = np.rint(costs[firsts] * COST_UNIT).clip(0, 65535).astype(np.uint16)
+    integer_costs = np.rint(costs[firsts] * COST_UNIT).clip(0, 65535).astype(np.uint16)
     rows = rows[firsts]
     return Table(
-        pieces, KeyIndex(keys), whole_costs, clusters[rows], codes[rows], centres, corrections
+        pieces, KeyIndex(keys), integer_costs, clusters[rows], codes[rows], centres, corrections
     )
 
 
-def _stored(centres: Floats) -> np.ndarray:
+def _quantise_centres(centres: Floats) -> np.ndarray:
     return np.rint(centres * CENTRE_UNIT).clip(-127, 127).astype(np.int8)
 
 
 def _k_means(points: Floats, count: int) -> Floats:
-    sample = points[np.random.RandomState(0).permutation(len(points))[: count * _SAMPLE_A_CENTRE]]
+    sample = points[
+        np.random.RandomState(0).permutation(len(points))[: count * _SAMPLES_PER_CENTRE]
+    ]
     centres = sample[:count].copy()
-    for _ in range(_ROUNDS):
+    for _ in range(_K_MEANS_ITERATIONS):
         nearest = _nearest(sample, centres)
         order, sizes = nearest.argsort(kind="stable"), np.bincount(nearest, minlength=len(centres))
         sums = np.add.reduceat(sample[order], (sizes.cumsum() - sizes)[sizes > 0])
@@ -87,9 +89,9 @@ def _k_means(points: Floats, count: int) -> Floats:
 
 
 def _nearest(points: Floats, centres: Floats) -> Ints:
-    nearest, halves = np.empty(len(points), np.int32), (centres**2).sum(axis=1) / 2
-    for first in range(0, len(points), step := max(_CELLS_A_RUN // len(centres), 256)):
+    nearest, half_norms = np.empty(len(points), np.int32), (centres**2).sum(axis=1) / 2
+    for first in range(0, len(points), step := max(_CELLS_PER_RUN // len(centres), 256)):
         closeness = points[first : first + step] @ centres.T
-        closeness -= halves
+        closeness -= half_norms
         nearest[first : first + step] = closeness.argmax(axis=1)
     return nearest

@@ -1,4 +1,4 @@
-"""From a word to the entries of a table that stand for it, and from those to its vector."""
+"""Embedding look-up: segmenting a word into a table's entries, and pooling their vectors."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from onoma.annotators.vectors.table import CENTRE_UNIT, COST_UNIT, Table
 from onoma.runtime.arrays import Bytes, Codes, Floats, Ints, Keys, Slots
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import SEED, extend, find, foresee
+from onoma.runtime.keys import SEED, extend, find, prefetch_keys
 from onoma.runtime.simd import LANES, add, load, multiply_add, prefetch, spread, store
 from onoma.text.characters import LOWER_CASE, UPPER_CASE
 from onoma.text.strings import Strings, span_key
@@ -16,15 +16,15 @@ WORD_START = "▁"
 """SentencePiece's mark."""
 UNKNOWN_COST = 20 * COST_UNIT
 FACTS = LANES
-"""How many numbers about a match precede the pooled vectors."""
+"""How many numbers precede the pooled vectors: the word's cost, two shares and its entry count."""
 
 _WORD_START = ord(WORD_START)
-_LONGEST_WORD = 48
-_LONGEST_PIECE = 16
-_SHORTEST_PART = 3
+_MAX_WORD_LENGTH = 48
+_MAX_PIECE_LENGTH = 16
+_MIN_PART_LENGTH = 3
 _CACHE_LINE = 64
 _COST, _FIRST_SHARE, _LAST_SHARE = range(3)
-_Three = tuple[np.ndarray, np.ndarray, np.ndarray]
+_ThreeArrays = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Matches(NamedTuple):
@@ -37,19 +37,22 @@ class Matches(NamedTuple):
 
     @classmethod
     def of(cls, table: Table, words: Strings) -> "Matches":
-        """A table of pieces divides each word in the likeliest way. A table of words gives the
-        word itself, or else the longest words with which it starts and ends, in any casing."""
+        """Find each word's entries.
+
+        A table of subword pieces gives the likeliest segmentation. A table of words gives the word
+        itself, or else the longest words with which it starts and ends, in any casing.
+        """
         bounds, entries = (
             np.zeros(words.size + 1, np.int32),
             np.empty(len(words.codes) + 2 * words.size, np.int32),
         )
         matches = cls(bounds, entries, np.zeros((words.size, 3), np.float32))
-        index: _Three = table.index.keys, table.index.directory, table.costs
-        results: _Three = matches
+        index: _ThreeArrays = table.index.keys, table.index.directory, table.costs
+        results: _ThreeArrays = matches
         if table.pieces:
-            _divide(*words, *index, np.empty((3, _LONGEST_WORD + 2), np.int32), *results)
+            _segment(*words, *index, np.empty((3, _MAX_WORD_LENGTH + 2), np.int32), *results)
         else:
-            _find_ends(*words, *index, LOWER_CASE, UPPER_CASE, *results)
+            _find_prefix_and_suffix(*words, *index, LOWER_CASE, UPPER_CASE, *results)
         return matches
 
     @property
@@ -64,7 +67,10 @@ class Matches(NamedTuple):
 
 
 class Pooled(NamedTuple):
-    """Words' vectors: facts, then so many dimensions of the first, the mean and the last entry."""
+    """Words' vectors: FACTS numbers, then their first entry, their entries' mean and their last.
+
+    `pools` says how many dimensions of each of those three are taken.
+    """
 
     table: Table
     matches: Matches
@@ -75,13 +81,13 @@ class Pooled(NamedTuple):
         return FACTS + sum(self.pools)
 
     def fill(self, words: Ints, vectors: Floats, column: int) -> None:
-        table, room = self.table, np.empty(self.table.dimensions, np.float32)
+        table, scratch = self.table, np.empty(self.table.dimensions, np.float32)
         stored = table.clusters, table.codes, table.centres, table.wide_corrections
-        _pool(*stored, *self.matches, *self.pools, words, room, vectors, column)
+        _pool(*stored, *self.matches, *self.pools, words, scratch, vectors, column)
 
 
 @kernel
-def _divide(
+def _segment(
     codes: Codes,
     word_bounds: Ints,
     keys: Keys,
@@ -92,11 +98,14 @@ def _divide(
     entries: Ints,
     facts: Floats,
 ) -> None:
-    """Viterbi from the right. `paths` has, by position: the cost from there, an entry, its end."""
+    """Segment words as SentencePiece's unigram model does, by Viterbi from the right.
+
+    For each position, `paths` has the cost of the rest, the best entry there, and that entry's end.
+    """
     count = 0
     for word in range(len(facts)):
         before = word_bounds[word] - 1  # position 0 is WORD_START
-        length = min(word_bounds[word + 1] - word_bounds[word], _LONGEST_WORD) + 1
+        length = min(word_bounds[word + 1] - word_bounds[word], _MAX_WORD_LENGTH) + 1
         key = extend(SEED, np.uint32(_WORD_START))
         for position in range(1, length):
             key = extend(key, codes[np.uint32(before + position)])
@@ -106,11 +115,13 @@ def _divide(
             paths[0, 0], paths[1, 0], paths[2, 0] = costs[whole], whole, length
         for start in range(length - 1 if whole < 0 else -1, -1, -1):
             key = SEED  # the look-ups of the next start are fetched during this one's
-            for end in range(start - 1, min(start - 1 + _LONGEST_PIECE, length) if start else -1):
+            for end in range(
+                start - 1, min(start - 1 + _MAX_PIECE_LENGTH, length) if start else -1
+            ):
                 key = extend(key, codes[np.uint32(before + end)] if end else np.uint32(_WORD_START))
-                foresee(keys, directory, key, key)
+                prefetch_keys(keys, directory, key, key)
             key, best, chosen, stop = SEED, UNKNOWN_COST + paths[0, start + 1], -1, start + 1
-            for end in range(start, min(start + _LONGEST_PIECE, length)):
+            for end in range(start, min(start + _MAX_PIECE_LENGTH, length)):
                 key = extend(key, codes[np.uint32(before + end)] if end else np.uint32(_WORD_START))
                 entry = find(keys, directory, key)
                 if entry >= 0 and costs[entry] + paths[0, end + 1] < best:
@@ -129,7 +140,7 @@ def _divide(
 
 
 @helper
-def _cased(codes: Codes, start: int, end: int, first: np.uint32, lower: Codes) -> np.uint64:
+def _recased_key(codes: Codes, start: int, end: int, first: np.uint32, lower: Codes) -> np.uint64:
     key = extend(SEED, first)
     for position in range(start + 1, end):
         key = extend(key, lower[codes[np.uint32(position)]])
@@ -137,21 +148,21 @@ def _cased(codes: Codes, start: int, end: int, first: np.uint32, lower: Codes) -
 
 
 @helper
-def _find_any(
+def _find_either_case(
     codes: Codes, start: int, end: int, keys: Keys, directory: Ints, lower: Codes, first: np.uint32
 ) -> int:
-    """As it is written but for this first letter, or else all in lower case."""
+    """Look up a substring with `first` as its first letter, or failing that in lower case."""
     key = extend(SEED, first)
     for position in range(start + 1, end):
         key = extend(key, codes[np.uint32(position)])
     entry = find(keys, directory, key)
     if entry < 0:
-        entry = find(keys, directory, _cased(codes, start, end, lower[first], lower))
+        entry = find(keys, directory, _recased_key(codes, start, end, lower[first], lower))
     return entry
 
 
 @kernel
-def _find_ends(
+def _find_prefix_and_suffix(
     codes: Codes,
     word_bounds: Ints,
     keys: Keys,
@@ -166,16 +177,18 @@ def _find_ends(
     count = 0
     for word in range(len(facts)):
         start, end = word_bounds[word], word_bounds[word + 1]
-        longest = min(end - start, _LONGEST_WORD)
+        longest = min(end - start, _MAX_WORD_LENGTH)
         facts[word, _COST] = UNKNOWN_COST / COST_UNIT
         for side in range(2 if longest else 0):
-            for size in range(longest - side, min(_SHORTEST_PART, longest) - 1, -1):
+            for size in range(longest - side, min(_MIN_PART_LENGTH, longest) - 1, -1):
                 first = end - size if side else start
-                # A compound's head takes the capital of the whole.
+                # The last part of a compound is looked up with a capital if the whole word has one.
                 letter = (
                     codes[first] if codes[start] == lower[codes[start]] else upper[codes[first]]
                 )
-                entry = _find_any(codes, first, first + size, keys, directory, lower, letter)
+                entry = _find_either_case(
+                    codes, first, first + size, keys, directory, lower, letter
+                )
                 if entry >= 0:
                     entries[count], count = entry, count + 1
                     facts[word, _FIRST_SHARE + side] = size / (end - start)
@@ -237,7 +250,7 @@ def _pool(
     mean: int,
     last: int,
     words: Ints,
-    room: Floats,
+    scratch: Floats,
     vectors: Floats,
     column: int,
 ) -> None:
@@ -261,10 +274,12 @@ def _pool(
         for block in range(place, place + first + mean + last, LANES):
             store(vectors, block, spread(0.0))
         for k in range(begin, stop):
-            _decode(entries[k], clusters, codes, centres, corrections, max(first, mean, last), room)
-            _add_scaled(room, first, np.float32(k == begin), vectors, place)
-            _add_scaled(room, mean, np.float32((stop - begin) ** -0.5), vectors, place + first)
-            _add_scaled(room, last, np.float32(k == stop - 1), vectors, place + first + mean)
+            _decode(
+                entries[k], clusters, codes, centres, corrections, max(first, mean, last), scratch
+            )
+            _add_scaled(scratch, first, np.float32(k == begin), vectors, place)
+            _add_scaled(scratch, mean, np.float32((stop - begin) ** -0.5), vectors, place + first)
+            _add_scaled(scratch, last, np.float32(k == stop - 1), vectors, place + first + mean)
         vectors[row, column] = np.log(1 + facts[word, _COST]) * 2 - 5
         vectors[row, column + 1] = facts[word, _FIRST_SHARE] * 2
         vectors[row, column + 2] = facts[word, _LAST_SHARE] * 2

@@ -1,4 +1,4 @@
-"""Giving text in capitals, or without any, the spelling that a table finds likeliest."""
+"""Truecasing: giving all-capital or all-lower-case text the casing that a table finds likeliest."""
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from onoma.text.characters import KINDS, LOWER, LOWER_CASE, UPPER, UPPER_CASE
 from onoma.text.strings import Strings
 
 RECASED = "recased"
-"""The attribute that flags the tokens whose capitals say nothing."""
+"""The attribute that flags the tokens whose original casing is uninformative."""
 
-_KEPT, _FREE, _OPENING, _SHOUTED = range(4)
-"""What may become of a token. A shouted word is one in capitals among ordinary words."""
-_SHORTEST_SHOUT = 4
+_KEPT, _IN_ONE_CASE, _FIRST_IN_ONE_CASE, _ALL_CAPITALS = range(4)
+"""The kinds of token: left as it is; in a sentence that is all in one case; the first word of such
+a sentence; and in capitals among ordinary words.
+"""
+_MIN_CAPITALS = 4
 _SHARP_S = ord("ß")
 _BIASES = np.array([[0, 0, 0], [0.1, 0, 0.5], [1e3, 0, 0.5], [2, 0, -1]], np.float32)
 """Added to the costs of lower case, an initial capital and all capitals, by the token's kind."""
@@ -32,21 +34,21 @@ def recase(batch: Batch, table: Table) -> None:
         return
     tokens = np.flatnonzero(kinds)
     words, owners = np.unique(batch.word_numbers[tokens], return_inverse=True)
-    spellings = _spellings(batch.words, words)
+    spellings = _casings(batch.words, words)
     costs = Matches.of(table, spellings).costs.reshape(3, -1).T
     choices = (costs[owners] + _BIASES[kinds[tokens]]).argmin(axis=1)
     used, numbers = np.unique(choices * len(words) + owners, return_inverse=True)
-    batch.respell(tokens, numbers, _chosen(spellings, used))
+    batch.respell(tokens, numbers, _take(spellings, used))
 
 
-def _chosen(words: Strings, numbers: np.ndarray) -> Strings:
+def _take(words: Strings, numbers: np.ndarray) -> Strings:
     starts, ends = words.bounds[numbers], words.bounds[numbers + 1]
     return Strings(words.codes[positions(starts, ends)], bounds_of(ends - starts))
 
 
-def _spellings(words: Strings, numbers: np.ndarray) -> Strings:
+def _casings(words: Strings, numbers: np.ndarray) -> Strings:
     """These words in lower case, then with initial capitals, then in capitals."""
-    lower = _chosen(words, numbers).mapped(LOWER_CASE)
+    lower = _take(words, numbers).mapped(LOWER_CASE)
     upper = UPPER_CASE[lower.codes]
     initial = np.roll(lower.codes == ord("-"), 1)
     initial[lower.bounds[:-1]] = True
@@ -65,7 +67,10 @@ def _classify(
     kinds: Ints,
     flags: Keys,
 ) -> int:
-    """Returns how many tokens may change. `counts` takes each word's large and small letters."""
+    """Set each token's kind, and return how many may change.
+
+    `counts` receives each word's numbers of capital and small letters.
+    """
     for word in range(len(counts)):
         for position in range(bounds[word], bounds[word + 1]):
             code = codes[np.uint32(position)]
@@ -76,14 +81,14 @@ def _classify(
         capitals = small = 0
         for token in range(sentences[sentence], sentences[sentence + 1]):
             capitals, small = capitals + counts[words[token], 0], small + counts[words[token], 1]
-        kind = _OPENING
+        kind = _FIRST_IN_ONE_CASE
         for token in range(sentences[sentence], sentences[sentence + 1]):
             own_capitals, own_small = counts[words[token], 0], counts[words[token], 1]
             if not capitals or not small:
                 if own_capitals or own_small:
-                    kinds[token], kind = kind, _FREE
-            elif own_capitals >= _SHORTEST_SHOUT and not own_small:
-                kinds[token] = _SHOUTED
+                    kinds[token], kind = kind, _IN_ONE_CASE
+            elif own_capitals >= _MIN_CAPITALS and not own_small:
+                kinds[token] = _ALL_CAPITALS
             if kinds[token]:
                 flags[token], changing = YES, changing + 1
     return changing

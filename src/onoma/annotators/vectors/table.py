@@ -1,4 +1,4 @@
-"""A table of vectors by string, compressed to a cluster and a few bytes of corrections each."""
+"""An embedding table, with each vector quantised to a cluster and a few bytes of corrections."""
 
 from functools import cache, cached_property
 from pathlib import Path
@@ -24,8 +24,9 @@ SUFFIX = ".vectors"
 class Table(Struct, dict=True):
     """Entry e's vector is its cluster's centre, plus `corrections[j, codes[e, j]]` for each j.
 
-    Correction j is added to block j of the vector, counting round. Vectors are whitened, and
-    their dimensions are in order of importance, so a reader may stop after the first ones.
+    Correction j is added to block j of the vector, modulo the number of blocks. Vectors are
+    whitened, and their dimensions are in order of importance, so a reader may stop after the first
+    ones.
     """
 
     pieces: bool
@@ -35,7 +36,7 @@ class Table(Struct, dict=True):
     clusters: np.ndarray
     codes: np.ndarray
     centres: np.ndarray
-    """Times CENTRE_UNIT."""
+    """The clusters' centres, multiplied by CENTRE_UNIT."""
     corrections: np.ndarray
     credit: str = ""
 
