@@ -25,9 +25,9 @@ def doubted(problem):
     members = (random.random((width, width)) < 0.5) | np.eye(width, dtype=bool)
     sets = np.where(random.random(len(problem.gold)) < 0.6, problem.gold, -1).astype(np.int32)
     likelihood = problem.objective.likelihood
-    doubts = PartialLabels(sets, np.where(members, 0, ILLEGAL).astype(np.float32))
+    partial_labels = PartialLabels(sets, np.where(members, 0, ILLEGAL).astype(np.float32))
     gold = np.where(sets < 0, problem.gold, 0).astype(np.int32)
-    likelihood.examples = likelihood.examples._replace(gold=gold, doubts=doubts)
+    likelihood.examples = likelihood.examples._replace(gold=gold, partial_labels=partial_labels)
     return np.where(sets[:, None] < 0, np.eye(width, dtype=bool)[problem.gold], members[sets])
 
 

@@ -62,7 +62,9 @@ def test_the_line_search_copes_with_any_scale(strong, scale):
         return float(curvatures @ (point - target) ** 2)
 
     path = list(
-        Lbfgs(c2=0).iterations(accumulate, np.ones(8, np.float32), SearchOptions(strong=strong))
+        Lbfgs(c2=0).iterations(
+            accumulate, np.ones(8, np.float32), SearchOptions(strong_wolfe=strong)
+        )
     )
     losses = [iteration.loss for iteration in path]
     assert losses == sorted(losses, reverse=True)

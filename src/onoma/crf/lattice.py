@@ -1,5 +1,8 @@
 """Forward-backward, Viterbi and span probabilities on a linear chain.
 
+This is the general implementation, with a beam and a choice of transition matrix for each token.
+`batched_forward_backward` and `sklearn.sgd` are faster special cases of it.
+
 A *sequence* is a row (start, end, context start, context end) of token positions. The tag scores
 of a run of sequences are consecutive rows of one array, `width` wide: the tags, padded to whole
 vectors. A transition matrix is indexed [to, from], and each token picks the one that leads to it.

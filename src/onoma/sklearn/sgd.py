@@ -5,9 +5,10 @@
 
 The weights are kept as a vector times a scale, so that the division touches only the scale.
 
-Forward-backward is written out here a second time, only for speed. `crf.lattice` prepares its
-banded transition matrices once for many sequences, but here they change after every sequence. Its
-beam would also cost more than it saves.
+This module has its own forward-backward, only for speed. `crf.lattice` prepares its banded
+transition matrices once for many sequences, but here they change after every sequence, and
+preparing them would take about ten times as long as the recurrences. Even with fixed matrices, its
+lists of live states make it half as fast where nothing is pruned.
 """
 
 from collections.abc import Iterator
