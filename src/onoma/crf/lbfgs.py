@@ -188,9 +188,8 @@ def preconditioner(objective: Objective) -> Floats:
     Curvature grows as the square root of the count, and not in proportion, because a frequent
     feature's tags soon become certain and then add none.
     """
-    return (observed_counts(objective, objective.features.values**2) + np.float32(1)) ** np.float32(
-        -0.5
-    )
+    counts = observed_counts(objective, objective.features.values**2)
+    return (counts + np.float32(1)) ** np.float32(-0.5)
 
 
 def _parabola_minimum(slope: float, rise: float) -> float:
