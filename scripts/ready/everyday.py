@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 
 from onoma.document import Document, Entity
+from onoma.formats.input_file import read_bytes as content
 from onoma.formats.nesting import nested
 from onoma.languages import FOLDER
-from onoma.runtime.compression import content
 from onoma.runtime.decoding import read_text
 
 _SLOT = re.compile(r"\{(\w+)(?:=([\w-]+))?\}")

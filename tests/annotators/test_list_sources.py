@@ -50,6 +50,8 @@ SAVINGS = {
         ("towns.tsv", TABLE.replace(",", "\t"), {"column": "nazwa"}),
         ("towns.tsv", '"kod"\t"nazwa"\n1"\t"Łódź"\n"2"\tZielona Góra\n', {"column": "nazwa"}),
         ("towns.csv", "sep=;\n" + TABLE.replace(",", ";"), {"column": "nazwa"}),
+        ("towns.csv", "Miasta\n" + TABLE.replace(",", "|"), {"column": "nazwa"}),
+        ("towns.csv", "1|Łódź\n2|Zielona Góra\n", {"column": 2}),
         ("towns.txt", "1\tŁódź\n2\tZielona Góra\n", {"column": 2}),
         ("towns.dic", DELA, {"column": "lemma", "where": {"codes": "Toponym"}}),
     ],
@@ -81,6 +83,7 @@ def test_a_hash_begins_a_comment_only_before_a_space(tmp_path):
     ("name", "content", "options", "message"),
     [
         ("a.csv", TABLE, {}, r"a.csv:1: .*3 columns.*kod, nazwa, rodzaj"),
+        ("a.csv", "Miasta\n" + TABLE.replace(",", "|"), {}, r"a.csv:2: .*3 columns"),
         ("a.csv", TABLE, {"column": "nazwy"}, r"a.csv:1: .*Did you mean nazwa"),
         ("a.csv", TABLE, {"column": 0}, r"a.csv:1: no column 0"),
         ("a.csv", TABLE + "3\n", {"column": 2}, r"a.csv:4: .*column 2"),

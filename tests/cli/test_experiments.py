@@ -88,7 +88,7 @@ def test_reduce_resumes_by_itself_and_writes_the_recipe_that_it_reports(command,
     monkeypatch.setattr(Trainer, "fit", interrupted)
     assert command(*arguments).status == 130
     assert not Path("less.toml").exists()
-    assert "made with other data" in command(*arguments, "-k", 3).err
+    assert "made with other data" in command(*arguments[:5], 3, *arguments[6:]).err
     outcome = command(*arguments)
     assert "Resuming from less.toml.journal" in outcome.err
     assert not Path("less.toml.journal").exists()

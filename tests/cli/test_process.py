@@ -7,7 +7,9 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from subprocess import PIPE
 from threading import Timer
 
@@ -16,6 +18,7 @@ import pytest
 import onoma
 
 pty = pytest.importorskip("pty")
+resource = pytest.importorskip("resource")
 LINE = "Es regnet in Köln.\n".encode()
 
 
@@ -82,11 +85,10 @@ def test_lines_are_answered_as_they_come_and_a_closed_pipe_is_quiet(model):
         assert (complaints(process), process.wait()) == ([], 1)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interruption_is_quiet_and_leaves_no_file(model, tmp_path, stop):
-    if signal.getsignal(stop) == signal.SIG_IGN:
-        pytest.skip("a background job ignores this signal")
-    with started("tag", "-m", model, "-o", tmp_path / "out.jsonl") as process:
+    heed = partial(signal.signal, stop, signal.SIG_DFL)  # A background job ignores some signals.
+    with started("tag", "-m", model, "-o", tmp_path / "out.jsonl", preexec_fn=heed) as process:
         while not list(tmp_path.iterdir()) and process.poll() is None:
             time.sleep(0.01)
         time.sleep(0.1)
@@ -96,10 +98,70 @@ def test_an_interruption_is_quiet_and_leaves_no_file(model, tmp_path, stop):
     assert list(tmp_path.iterdir()) == []
 
 
+def on_full_disk(*arguments, unbuffered="", **streams):
+    """Run a command that can write only 100 bytes to a file. Return its messages and status."""
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    variables = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONUNBUFFERED": unbuffered}
+    with started(*arguments, variables=variables, preexec_fn=limit, **streams) as process:
+        return b"".join(complaints(process)).decode(), process.wait()
+
+
+@pytest.mark.parametrize(
+    ("name", "unbuffered"), [("tag", "1"), ("tag", ""), ("redact", "1"), ("--help", "1")]
+)
+def test_output_that_is_cut_short_is_an_error(command, model, tmp_path, name, unbuffered):
+    (tmp_path / "a.txt").write_bytes(20 * LINE)
+    arguments = [name] if name == "--help" else [name, "-m", model, tmp_path / "a.txt"]
+    assert command(*arguments).status == 0  # It compiles, which the limit would not let it keep.
+    with (tmp_path / "out").open("wb") as stream:
+        outcome = on_full_disk(*arguments, unbuffered=unbuffered, stdout=stream)
+    assert outcome == ("Error: Cannot write standard output: File too large.\n", 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "failing"),
+    [
+        (["redact"], "out/b.txt"),
+        (["tag", "--to", "brat"], "out/in/b.txt"),
+        (["tag", "--to", "jsonl"], "out"),
+    ],
+)
+def test_a_full_disk_names_the_file_and_publishes_nothing(command, model, arguments, failing):
+    Path("in").mkdir()
+    Path("in/a.txt").write_bytes(LINE)
+    Path("in/b.txt").write_bytes(20 * LINE)
+    assert command(*arguments, "-m", model, "in", "-o", "whole").status == 0
+    outcome = on_full_disk(*arguments, "-m", model, "in", "-o", "out")
+    assert outcome == (f"Error: Cannot write {failing}: File too large.\n", 1)
+    assert sorted(path.name for path in Path().iterdir()) == ["in", "whole"]
+
+
+def test_a_second_hang_up_does_not_stop_the_clean_up():
+    script = """
+import signal, sys
+from onoma.cli.signals import run_until_signal
+
+def work():
+    try:
+        signal.raise_signal(signal.SIGHUP)
+    finally:
+        signal.raise_signal(signal.SIGHUP)
+        print("cleaned")
+
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+sys.exit(run_until_signal(work))
+"""
+    process = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (process.returncode, process.stdout) == (129, b"cleaned\n")
+
+
 def test_a_signal_that_is_dropped_in_a_callback_still_stops_the_work():
     script = """
 import signal, sys, time
-from onoma.cli.signals import stoppable
+from onoma.cli.signals import run_until_signal
 
 class Dropping:
     def __del__(self):
@@ -111,7 +173,7 @@ def work():
         time.sleep(0.01)
     print("finished")
 
-sys.exit(stoppable(work))
+sys.exit(run_until_signal(work))
 """
     process = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert (process.returncode, process.stdout, process.stderr) == (143, b"", b"")

@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+import onoma
+from onoma.redaction.files import FileRedactor
+
 LETTER, DONE = "Eva Roth besucht die Stadt.\r\nEs regnet in Ulm .", "[PER] besucht die Stadt."
 
 
@@ -157,3 +160,13 @@ def test_an_identifier_loses_only_known_names(command, model):
     given = json.dumps({"score": 1, "udo_sommer": 2, "text": "Udo Sommer"}).encode()
     outcome = command("redact", "-m", model, "--always", "PER=always.txt", stdin=given)
     assert json.loads(outcome.out) == {"score": 1, "[PER]_[PER]": 2, "text": "[PER]"}
+
+
+def test_python_redacts_streams_and_folders_as_the_command_does(model, tmp_path):
+    files = FileRedactor(onoma.Redactor(onoma.load(model), types=["PER"], threshold=1))
+    files.redact_file(io.BytesIO(LETTER.encode()), target := io.BytesIO())
+    assert target.getvalue().decode().startswith(DONE)
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.txt").write_bytes(LETTER.encode())
+    files.redact_folder(tmp_path / "in", tmp_path / "out")
+    assert (tmp_path / "out/a.txt").read_bytes() == target.getvalue()

@@ -2,9 +2,12 @@
 
 import gzip
 import json
+import re
 from pathlib import Path
 
 import pytest
+
+from onoma.cli import commands
 
 NUMBERED = '{"tokens": ["Es", "regnet", "in", "Bonn", "."], "ner_tags": [0, 0, 0, 1, 0]}\n'
 
@@ -38,3 +41,32 @@ def test_a_report_does_not_replace_a_file_in_the_gold_folder(command, model, cor
     Path("gold/a.conll").write_bytes(corpus.read_bytes())
     assert command("evaluate", "-m", model, "gold", "--report", "gold/a.conll").refused("also the")
     assert Path("gold/a.conll").read_bytes() == corpus.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "option"),
+    [
+        (["tag", "-m", "de", "--model=pl"], "--model/-m"),
+        (["convert", "a", "-o", "b", "-o", "c"], "--output/-o"),
+        (["crossval", "a", "--seed", "1", "--seed", "2"], "--seed"),
+        (["train", "-o", "m", "--keep-labels", "--drop-labels"], "--keep-labels/--drop-labels"),
+    ],
+)
+def test_an_option_that_takes_one_value_is_not_given_two(command, arguments, option):
+    outcome = command(*arguments)
+    assert outcome.status == 2 and outcome.refused(f"{option} is given 2 times")
+
+
+def test_flags_and_options_with_several_values_may_be_repeated(command, model):
+    Path("a.txt").write_text("Assam\n")
+    twice = 2 * ["--lines", "--always", "TEA=a.txt"]
+    assert '"label":"TEA"' in command("tag", "-m", model, *twice, stdin=b"Assam").out
+
+
+def test_help_groups_all_commands_and_starts_with_the_main_ones(command):
+    panels = command("--help").out.partition("Main commands:")[2]
+    names = re.findall(r"(?m)^  (\S+)", panels)
+    assert names[:3] == ["tag", "redact", "train"] and "\nExperiment:\n  crossval" in panels
+    assert sorted(names) == sorted(
+        path.stem.replace("_", "-") for path in Path(commands.__file__).parent.glob("[a-z]*.py")
+    )

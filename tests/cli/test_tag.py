@@ -45,7 +45,7 @@ def test_offsets_are_into_the_untouched_text(command, model, encoding):
 @pytest.mark.parametrize("chunk", [1, 7, 1 << 20])
 @pytest.mark.parametrize("ending", ["", "\r\n"])
 def test_lines_are_documents_however_they_arrive(command, model, monkeypatch, chunk, ending):
-    monkeypatch.setattr("onoma.cli.streams._CHUNK", chunk)
+    monkeypatch.setattr("onoma.formats.input_file._CHUNK_SIZE", chunk)
     lines = [TEXT, "", "Es regnet\u2028in Köln."]
     data = codecs.BOM_UTF8 + ("\r\n".join(lines) + ending).encode()
     assert [r["text"] for r in records(command("tag", "-m", model, "--lines", stdin=data))] == lines
@@ -91,7 +91,7 @@ def test_text_that_resembles_a_corpus_stays_text(command, model, text):
 
 
 def test_json_lines_keep_their_ids_and_from_text_overrides(command, model, monkeypatch):
-    monkeypatch.setattr("onoma.cli.streams._CHUNK", 16)
+    monkeypatch.setattr("onoma.formats.input_file._CHUNK_SIZE", 16)
     line = json.dumps({"text": TEXT, "id": "7"}) + "\n"
     outcome = command("tag", "-m", model, written("a.dat", 2 * line + '{"body": "x"}\n'))
     assert [(r["id"], names(r)) for r in records(outcome)] == 2 * [("7", NAMES)]
@@ -130,7 +130,8 @@ def test_bad_input_costs_no_existing_output(command, model, arguments, cause):
     written("wide", "Ada Brandt".encode("utf-16-le"))
     Path("empty").mkdir()
     written("out.jsonl", "precious")
-    assert command("tag", "-m", model, "-o", "out.jsonl", *arguments).refused(cause)
+    chosen = [] if "-m" in arguments else ["-m", model]
+    assert command("tag", *chosen, "-o", "out.jsonl", *arguments).refused(cause)
     assert Path("out.jsonl").read_text() == "precious"
     assert not list(Path().glob(".*"))
 

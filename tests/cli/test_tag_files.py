@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -128,3 +129,39 @@ def test_a_list_has_an_encoding_of_its_own(command, model):
     assert command(*arguments, stdin=b"").refused("--list-encoding")
     outcome = command(*arguments, "--list-encoding", "cp1252", stdin="Süßkäse".encode())
     assert '"label":"WARE"' in outcome.out
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.txt"])
+@pytest.mark.parametrize("delimiter", "\t;,|")
+def test_a_table_with_a_title_serves_as_texts_and_as_a_list(command, model, name, delimiter):
+    table = 'Teas; "May, 2020\n\nNr|Tee\n1|Assam\n2|"Earl Grey"\n'
+    Path(name).write_text(table.replace("|", delimiter))
+    outcome = command("tag", "-m", model, name, "--column", "tee", "--always", f"TEA={name}:tee")
+    found = [json.loads(line)["entities"][0] for line in outcome.out.splitlines()]
+    assert [(e["text"], e["label"]) for e in found] == [("Assam", "TEA"), ("Earl Grey", "TEA")]
+
+
+@pytest.mark.parametrize("cell", [300 * "a", f'"{300 * "a"}"'], ids=["plain", "quoted"])
+@pytest.mark.parametrize(
+    "arguments", [["tag", "a.csv"], ["redact", "a.csv"], ["tag", "--always", "A=a.csv:text"]]
+)
+def test_a_cell_past_the_limit_is_named(command, model, monkeypatch, request, arguments, cell):
+    request.addfinalizer(partial(csv.field_size_limit, csv.field_size_limit()))
+    monkeypatch.setattr("onoma.formats.delimited._LONGEST_CELL", 200)
+    Path("a.csv").write_text(f"id,text\n1,{cell}\n")
+    assert command(*arguments, "-m", model).refused("a.csv:2: a cell has more than 200 characters")
+
+
+def test_links_in_a_folder_are_followed_and_broken_ones_named(command, model):
+    for folder in ("in", "elsewhere"):
+        Path(folder).mkdir()
+        Path(folder, "a.txt").write_text(TEXT, "utf-8")
+    Path("in/linked").symlink_to("../elsewhere")
+    Path("in/broken").symlink_to("gone")
+    outcome = command("tag", "-m", model, "in")
+    assert outcome.refused("in/broken: the link to gone is broken")
+    ids = [json.loads(line)["id"] for line in outcome.out.splitlines()]
+    assert ids == ["in/a.txt", "in/linked/a.txt"]
+    assert command("redact", "-m", model, "in", "-o", "out").refused("in/broken")
+    assert Path("out/linked/a.txt").read_text("utf-8").startswith("Es regnet in [LOC]")
+    assert command("convert", "in", "-o", "elsewhere/a.txt").refused("also the input")

@@ -67,7 +67,7 @@ class LexiconSpec(Spec, tag="lexicon"):
 
     def build(self, context: BuildContext) -> Lexicon:
         paths = [context.locate(file, optional=self.optional) for file in self.files]
-        rows = [row for path in paths if path for row in _rows(path)]
+        rows = [row for path in paths if path for row in _read_rows(path)]
         forms, lemmas, tags = ([row[column] for row in rows] for column in range(3))
         keys, firsts, entries = np.unique(
             _keys(forms, context.language), return_index=True, return_inverse=True
@@ -88,11 +88,12 @@ def _keys(words: list[str], language: Language) -> Keys:
     return normalised(Strings.of(words), language).keys()
 
 
-def _rows(path: Path) -> list[list[str]]:
-    from onoma.annotators.lists.sources import read_lines, table_rows
+def _read_rows(path: Path) -> list[list[str]]:
+    from onoma.formats.delimited import read_list_rows
+    from onoma.formats.input_file import read_lines
 
     rows = []
-    for number, row in table_rows(path, read_lines(path), "tsv"):
+    for number, row in read_list_rows(read_lines(path), path):
         if len(row) < 3 or not all(row[:3]):
             raise OnomaError(
                 f"{path}:{number}: expected a form, its lemma and a tag, between tabs."

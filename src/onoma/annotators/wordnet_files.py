@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
-from onoma.annotators.lists.sources import read_lines, table_rows
 from onoma.errors import OnomaError
+from onoma.formats.delimited import read_list_rows
+from onoma.formats.input_file import read_lines
 
 _PRINCETON_FILES = ("data.noun", "data.verb")
 _PRINCETON_HYPERNYMS = ("@", "@i")
@@ -32,11 +33,11 @@ def read_wordnet(path: Path) -> Wordnet:
 
 
 def read_princeton_hypernyms(folder: Path) -> dict[str, list[str]]:
-    """The hypernyms in a WordNet database, with synsets named as in 02084071-n."""
+    """Read the hypernyms in a WordNet database, with synsets named as in 02084071-n."""
     hypernyms = {}
     for path in (folder / name for name in _PRINCETON_FILES):
         for number, line in enumerate(read_lines(path), 1):
-            if not line or line.startswith(" "):  # the licence
+            if not line or line.startswith(" "):  # The licence is indented.
                 continue
             try:
                 offset, _, part, words, *rest = line.partition("|")[0].split()
@@ -55,7 +56,7 @@ def read_princeton_hypernyms(folder: Path) -> dict[str, list[str]]:
 
 def _read_table(path: Path) -> Wordnet:
     wordnet = Wordnet()
-    for number, row in table_rows(path, read_lines(path), "tsv"):
+    for number, row in read_list_rows(read_lines(path), path):
         if len(row) < 3:
             raise OnomaError(
                 f"{path}:{number}: expected a synset, a mark such as pol:lemma and a lemma, "

@@ -3,40 +3,23 @@
 import gc
 import os
 import sys
-from typing import NoReturn
+from io import BufferedWriter, RawIOBase, TextIOWrapper
+from typing import NoReturn, cast
 
-from onoma.cli.signals import stoppable
+from onoma.cli.signals import run_until_signal
+from onoma.runtime.output_file import OutputFile
 
-COMMANDS = (
-    "train",
-    "tag",
-    "evaluate",
-    "score",
-    "serve",
-    "convert",
-    "check",
-    "split",
-    "explain",
-    "inspect",
-    "nbest",
-    "rank",
-    "recipes",
-    "vectors",
-    "crossval",
-    "compare",
-    "ablate",
-    "gain",
-    "reduce",
-    "extend",
-    "derive",
-    "match",
-    "amend",
-    "redact",
-    "train_pos",
-    "tag_pos",
-    "evaluate_pos",
-    "transliterate",
-)
+PANELS = {
+    "Main commands": ("tag", "redact", "train"),
+    "Use a model": ("serve", "nbest", "amend"),
+    "Evaluate a model": ("evaluate", "score", "explain", "inspect"),
+    "Prepare for training": ("convert", "check", "split", "rank", "recipes", "vectors"),
+    "Experiment": ("crossval", "compare", "ablate", "gain", "reduce"),
+    "Lists and grammars": ("match", "extend", "derive"),
+    "Parts of speech and scripts": ("train_pos", "tag_pos", "evaluate_pos", "transliterate"),
+}
+"""The commands, as `--help` groups them."""
+COMMANDS = tuple(name for names in PANELS.values() for name in names)
 """Each is the function of that name in commands/NAME.py, and only the one that is run is imported.
 `--help` imports them all, so they reach numpy and numba only from inside a function."""
 
@@ -47,11 +30,30 @@ def main() -> NoReturn:
     # Imports make some 125,000 lasting objects, which the collector would walk again and again.
     gc.set_threshold(200_000)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:  # closed by whoever started us
+        if getattr(sys, name) is None:  # The parent process has closed it.
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
-    status = stoppable(_run)
-    gc.freeze()  # spares the collections at exit
+    _check_writes_to_stdout()
+    status = run_until_signal(_run)
+    gc.freeze()  # This saves the collections at exit.
     sys.exit(status)
+
+
+def _check_writes_to_stdout() -> None:
+    """Make standard output write everything or fail by name.
+
+    Under PYTHONUNBUFFERED, Python's own drops whatever a short write leaves over.
+    """
+    old = cast(TextIOWrapper, sys.stdout)
+    # A stand-in for a closed stream needs no check, and Windows has its own for the console.
+    if old is not sys.__stdout__ or old.isatty():
+        return
+    file = OutputFile(old.fileno(), "wb", "standard output")
+    sys.stdout = TextIOWrapper(
+        file if isinstance(old.buffer, RawIOBase) else BufferedWriter(file),
+        old.encoding,
+        old.errors,
+        write_through=old.write_through,
+    )
 
 
 def _run() -> int:

@@ -2,27 +2,30 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 import onoma
-from onoma.cli import terminal
+from onoma.cli import PANELS, terminal
 from onoma.errors import OnomaError
 
 
 def run(arguments: Sequence[str], commands: Sequence[str]) -> int:
     """Run a command line, and return its exit status."""
     chosen = [name for name in commands if name.replace("_", "-") in arguments[:1]]
-    application = typer.Typer(add_completion=False, rich_markup_mode=None)
+    application = typer.Typer(cls=_PanelGroup, add_completion=False, rich_markup_mode=None)
     application.callback()(_onoma)
     for name in chosen or commands:
-        application.command()(getattr(import_module(f"onoma.cli.commands.{name}"), name))
+        function = getattr(import_module(f"onoma.cli.commands.{name}"), name)
+        application.command(cls=_StrictCommand)(function)
     command = typer.main.get_command(application)
     try:
-        with terminal.warnings_shown(), terminal.notices():
+        with terminal.show_warnings(), terminal.show_log():
             status = command.main(
                 arguments or ["--help"],
                 "onoma",
@@ -36,10 +39,46 @@ def run(arguments: Sequence[str], commands: Sequence[str]) -> int:
         return error.exit_code
     except (OnomaError, OSError, MemoryError) as error:
         if not isinstance(error, BrokenPipeError):
-            terminal.complain(error)
-        _settle_output()
+            terminal.report_error(error)
+        _discard_unwritten_output()
         return 1
     return status or 0
+
+
+class _PanelGroup(TyperGroup):
+    """Typer groups commands only through rich, which would slow `--help` down."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, functions in PANELS.items():
+            names = [function.replace("_", "-") for function in functions]
+            rows = [
+                (
+                    name.ljust(width),
+                    self.commands[name].get_short_help_str(formatter.width - 6 - width),
+                )
+                for name in names
+            ]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
+class _StrictCommand(TyperCommand):
+    """It refuses a second value for an option that takes one, where Typer would keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        rest = super().parse_args(ctx, args)
+        for option, count in Counter(given).items():
+            if count > 1 and isinstance(option, TyperOption) and _takes_one_value(option):
+                name = "/".join([*option.opts, *option.secondary_opts])
+                ctx.fail(f"{name} is given {count} times, but takes one value. Give it once.")
+        return rest
+
+
+def _takes_one_value(option: TyperOption) -> bool:
+    """A plain flag may be repeated, but one with an opposite, as in --a/--no-a, is a choice."""
+    return not option.multiple and (not option.is_flag or bool(option.secondary_opts))
 
 
 def _version(asked: bool) -> None:
@@ -56,7 +95,7 @@ def _onoma(
     """Find names in text, and train and score the models that find them."""
 
 
-def _settle_output() -> None:
+def _discard_unwritten_output() -> None:
     """Discard what a closed pipe or a full disk will not take, or Python would try it at exit."""
     try:
         sys.stdout.flush()

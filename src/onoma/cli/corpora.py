@@ -13,12 +13,12 @@ from onoma.cli.terminal import say
 from onoma.document import Corpus, Document
 
 if TYPE_CHECKING:
-    from onoma.formats.opening import Reading
+    from onoma.formats.reading import Reading
 
 
 @dataclass(kw_only=True)
 class CorpusOptions:
-    """How to read corpora. A command takes these as one parameter, and is `bundled`."""
+    """How to read corpora. A command takes these as one parameter, with `expand_options`."""
 
     encoding: Encoding = None
     strict: Annotated[
@@ -28,37 +28,34 @@ class CorpusOptions:
     sentence_end: SentenceEnd = None
     tags: TagNames = None
 
-    def how(self, format: str | None = None) -> "Reading":
-        from onoma.formats.opening import Reading
+    def read_options(self, format: str | None = None) -> "Reading":
+        from onoma.formats.reading import Reading
 
         tags = self.tags and self.tags.split(",")
         return Reading(format, self.strict, self.ignore, self.sentence_end, self.encoding, tags)
 
     def read(self, paths: Iterable[Path] | None, format: str | None = None) -> Corpus:
-        """All the files' documents, and the sum of their repairs."""
+        """Read all the files into one corpus."""
         from onoma.formats.reading import joined, read_path
 
-        return joined(read_path(path, self.how(format)) for path in paths or ())
+        return joined(read_path(path, self.read_options(format)) for path in paths or ())
 
 
-def mention_repairs(*corpora: Corpus) -> None:
+def report_repairs(*corpora: Corpus) -> None:
     if repairs := sum(corpus.repairs for corpus in corpora):
         say(f"Repaired tags: {repairs}. `onoma check` lists them.")
 
 
-def files_of(*groups: Iterable[Path | None] | None) -> Iterator[Path]:
-    """Every file that reading these corpora may open."""
+def corpus_files(*groups: Iterable[Path | None] | None) -> Iterator[Path]:
+    """Yield every file that reading these corpora may open."""
+    from onoma.formats.reading import files_behind
+
     for path in filter(None, chain.from_iterable(filter(None, groups))):
-        if path.is_dir():
-            yield from path.rglob("*")
-        elif path.suffix in (".txt", ".ann"):
-            yield from (path.with_suffix(".txt"), path.with_suffix(".ann"))
-        else:
-            yield path
+        yield from files_behind(path)
 
 
 def read_tagged_corpora(paths: Iterable[Path], encoding: str | None) -> Iterator[Document]:
-    """The documents of corpora that need have no entities. None is read before it is wanted."""
+    """Yield the documents of corpora with parts of speech, reading each file only when needed."""
     from onoma.formats.reading import read_tagged
 
     for path in paths:

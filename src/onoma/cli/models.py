@@ -1,4 +1,4 @@
-"""The one way from `-m` to a model. A field here is an option of each command that tags."""
+"""Loading the model that `-m` names. Each field here is an option of every command that tags."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +7,15 @@ from typer import Option
 
 import onoma
 from onoma.cli.options import ListEncoding, ModelName, Threads
-from onoma.cli.rules import Always, Grammars, IgnoreCase, Lists, Never, by_label, files_in
+from onoma.cli.rules import (
+    Always,
+    Grammars,
+    IgnoreCase,
+    Lists,
+    Never,
+    list_option_files,
+    read_lists_by_label,
+)
 from onoma.errors import OnomaError
 
 if TYPE_CHECKING:
@@ -16,7 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class ModelOptions:
-    """A command takes these as one parameter, and has the decorator `bundled`."""
+    """A command takes these as one parameter, and has the decorator `expand_options`."""
 
     model: ModelName
     labels: Annotated[
@@ -36,8 +44,8 @@ class ModelOptions:
 
     @property
     def files(self) -> list[str]:
-        """What `load` reads, and no output may replace."""
-        return [self.model, *files_in(self.always, self.never, self.grammars, self.lists)]
+        """The files that `load` reads, which no output may replace."""
+        return [self.model, *list_option_files(self.always, self.never, self.grammars, self.lists)]
 
     def load(self) -> "Model":
         if self.lists and not self.grammars:
@@ -48,9 +56,9 @@ class ModelOptions:
         if not (self.always or self.never or self.grammars):
             return model
         return model.with_rules(
-            always=by_label(self.always, "--always PRODUCT", self.list_encoding),
-            never=by_label(self.never, None, self.list_encoding),
+            always=read_lists_by_label(self.always, "--always PRODUCT", self.list_encoding),
+            never=read_lists_by_label(self.never, None, self.list_encoding),
             grammars=self.grammars or (),
-            lists=by_label(self.lists, "--list cities", self.list_encoding),
+            lists=read_lists_by_label(self.lists, "--list cities", self.list_encoding),
             ignore_case=self.ignore_case,
         )

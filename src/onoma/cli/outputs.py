@@ -1,55 +1,53 @@
 """Where a command's results go."""
 
 import os
-import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import BinaryIO, cast
 
-from onoma.cli.terminal import Terminal
 from onoma.errors import OnomaError
 from onoma.runtime.atomic import replacing
-from onoma.runtime.compression import packed_as
-from onoma.runtime.paths import PathLike
+from onoma.runtime.compression import compress_by_name
+from onoma.runtime.paths import PathLike, file_identity
+from onoma.runtime.terminal import EscapingStream
 
 STANDARD = "-"
 """The name of standard input or output."""
+Inputs = Iterable[PathLike | BinaryIO | None]
+"""What a command reads, which its output must not replace."""
 _MODEL_SUFFIXES = ("", ".onoma", ".model", ".bin", ".vectors")
 
 
 @contextmanager
-def output_stream(path: str, inputs: Iterable[PathLike | None]) -> Iterator[BinaryIO]:
-    """A stream to a file that is replaced only on success, or to standard output.
+def output_stream(path: str, inputs: Inputs) -> Iterator[BinaryIO]:
+    """Yield a stream to a file that is replaced only on success, or to standard output.
 
     Enter before any long work: it fails at once if the file is an input or cannot be written.
     """
-    if (target := file_identity(path, sys.stdout)) is not None:
-        for source in filter(None, inputs):
-            if file_identity(source, sys.stdin) == target:
-                raise OnomaError(f"The output is also the input {source}. Name another file.")
+    refuse_overwriting(path, inputs)
     if path != STANDARD:
         with replacing(path) as stream:
             yield stream
     elif sys.stdout.isatty():
-        yield cast(BinaryIO, Terminal(sys.stdout.buffer))
+        yield cast(BinaryIO, EscapingStream(sys.stdout.buffer))
     else:
         yield sys.stdout.buffer
 
 
 @contextmanager
-def text_stream(path: str, inputs: Iterable[PathLike | None]) -> Iterator[BinaryIO]:
-    """An `output_stream` that packs its text if the name ends in .gz."""
-    with output_stream(path, inputs) as file, packed_as(path, file) as stream:
+def text_stream(path: str, inputs: Inputs) -> Iterator[BinaryIO]:
+    """An `output_stream` that compresses its text if the name ends in .gz."""
+    with output_stream(path, inputs) as file, compress_by_name(path, file) as stream:
         yield stream
 
 
 @contextmanager
-def model_stream(path: str, inputs: Iterable[PathLike | None]) -> Iterator[BinaryIO]:
+def model_stream(path: str, inputs: Inputs) -> Iterator[BinaryIO]:
     """An `output_stream` for a model, a tagger or a table of vectors.
 
-    It replaces only a file that is such, or has a name fit for one, as a damaged model may.
+    It replaces only a file of those kinds. A damaged model is recognised by its suffix.
     """
     from onoma.runtime.container import is_stored
 
@@ -63,13 +61,19 @@ def model_stream(path: str, inputs: Iterable[PathLike | None]) -> Iterator[Binar
         yield stream
 
 
-def file_identity(path: PathLike, standard: TextIO) -> tuple[int, int] | None:
-    """What a regular file has in common with its other names. "-" means the `standard` stream."""
-    try:
-        status = os.fstat(standard.fileno()) if path == STANDARD else Path(path).stat()
-    except OSError:
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+def refuse_overwriting(path: str, inputs: Inputs) -> None:
+    """Refuse an output that is one of the inputs, under any name."""
+    if (target := file_identity(sys.stdout if path == STANDARD else path)) is not None:
+        for source in filter(None, inputs):
+            given = sys.stdin.buffer if source == STANDARD else source
+            if file_identity(given) == target:
+                name = source if isinstance(source, str | os.PathLike) else STANDARD
+                raise OnomaError(f"The output is also the input {name}. Name another file.")
+
+
+def is_standard_output(path: Path) -> bool:
+    """Return whether the shell has redirected standard output to this file."""
+    return (target := file_identity(sys.stdout)) is not None and file_identity(path) == target
 
 
 def show(result: object) -> None:

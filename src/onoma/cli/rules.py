@@ -34,20 +34,23 @@ IgnoreCase = Annotated[
 ]
 
 
-def files_in(*options: list[str] | None) -> list[str]:
-    """Each file, both as it is given and without what may be a column."""
-    files = [_split(given)[1] for option in options for given in option or ()]
+def list_option_files(*options: list[str] | None) -> list[str]:
+    """List the files that these options name, both with and without a possible :COLUMN."""
+    files = [_split_label(given)[1] for option in options for given in option or ()]
     return [*files, *(file.rpartition(":")[0] for file in files if ":" in file)]
 
 
-def by_label(
+def read_lists_by_label(
     given: list[str] | None, example: str | None, encoding: str | None
 ) -> dict[str, Iterable[str]]:
-    """A label may have several files. Without an `example` to demand one by, it may be left out."""
+    """Gather each label's entries from arguments of the form LABEL=FILE.
+
+    With an `example` for the error message, the label is required. Otherwise it may be left out.
+    """
     from onoma.model.rules import EVERY_LABEL, entries_of
 
     names: dict[str, Iterable[str]] = {}
-    for label, file in map(_split, given or ()):
+    for label, file in map(_split_label, given or ()):
         if example and not label:
             raise OnomaError(f"Say what the names in {file} are, as in {example}={file}.")
         label = label or EVERY_LABEL
@@ -55,6 +58,6 @@ def by_label(
     return names
 
 
-def _split(given: str) -> tuple[str, str]:
+def _split_label(given: str) -> tuple[str, str]:
     label, equals, file = given.partition("=")
     return (label, file) if equals and not Path(given).exists() else ("", given)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 from typer import Argument, Option
 
-from onoma.cli.bundles import bundled
-from onoma.cli.corpora import CorpusOptions, files_of, mention_repairs
+from onoma.cli.corpora import CorpusOptions, corpus_files, report_repairs
+from onoma.cli.option_groups import expand_options
 from onoma.cli.options import (
     AsJson,
     LabelRules,
@@ -32,7 +32,7 @@ RecipeName = Annotated[str, Option(metavar="NAME|FILE.toml", help="A built-in re
 
 
 @dataclass
-class Setup(CorpusOptions):
+class StudyOptions(CorpusOptions):
     files: Annotated[list[Path], Argument(metavar="FILE", help="Labelled corpora.")]
     folds: Annotated[
         int | None,
@@ -66,12 +66,12 @@ class Setup(CorpusOptions):
     threads: Threads = None
 
     def corpus(self, paths: list[Path]) -> Corpus:
-        mention_repairs(corpus := self.read(paths))
+        report_repairs(corpus := self.read(paths))
         return corpus
 
     @contextmanager
     def study(self, *recipes: str, folds: int = 10) -> "Iterator[Study]":
-        """Under a progress bar. The recipes are checked before any corpus is read."""
+        """Yield a study, with a progress bar. Recipes are checked before any corpus is read."""
         from onoma.experiments import Study
         from onoma.model.recipe import load_recipe
 
@@ -96,15 +96,15 @@ class Setup(CorpusOptions):
             )
 
     def output(self, path: str, *more_inputs: str) -> AbstractContextManager[BinaryIO]:
-        corpora = files_of(self.files, self.test, self.dev, [self.resources])
+        corpora = corpus_files(self.files, self.test, self.dev, [self.resources])
         return output_stream(path, [*corpora, self.journal, self.mapping, *more_inputs])
 
 
 def experiment(command: "Callable[..., Result]") -> Callable[..., None]:
-    """Make a command of a function from a Setup, and options of its own, to a result."""
+    """Make a command of a function that takes `StudyOptions` and returns a result to print."""
 
     @wraps(command)
-    def run(setup: Setup, **options: Any) -> None:
+    def run(setup: StudyOptions, **options: Any) -> None:
         from onoma.experiments.charts import format_of
 
         kind = format_of(setup.chart) if setup.chart else None
@@ -116,4 +116,4 @@ def experiment(command: "Callable[..., Result]") -> Callable[..., None]:
             if picture:
                 result.figure().savefig(picture, format=kind)
 
-    return bundled(run)
+    return expand_options(run)

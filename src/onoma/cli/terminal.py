@@ -1,48 +1,45 @@
-"""Messages and progress on standard error, and text that cannot command a terminal."""
+"""Errors, warnings and progress on standard error."""
 
 import logging
-import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+
+from typer import Exit
 
 from onoma.errors import CaretError, OnomaWarning, SpanWarning
+from onoma.runtime.output_file import WriteError
+from onoma.runtime.terminal import escape_controls
 
 _SPANS_SHOWN = 50
-
-# Control characters but for tab and line feed, and those that reverse the direction of writing.
-_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def harmless(text: str) -> str:
-    r"""Spell control characters out, as \u001b, which inside a JSON string means the same."""
-    return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text.replace("\r\n", "\n"))
-
-
-class Terminal:
-    """A stream for pieces of UTF-8 text, which it makes harmless."""
-
-    def __init__(self, raw: BinaryIO) -> None:
-        self.raw, self.flush, self.isatty = raw, raw.flush, raw.isatty
-
-    def write(self, data: bytes) -> None:
-        self.raw.write(harmless(data.decode(errors="replace")).encode())
-
-    def writelines(self, pieces: Iterable[bytes]) -> None:
-        for piece in pieces:
-            self.write(piece)
 
 
 def say(message: str) -> None:
     """Write exactly one line to standard error."""
-    print(harmless(message).replace("\n", " "), file=sys.stderr, flush=True)
+    print(escape_controls(message).replace("\n", " "), file=sys.stderr, flush=True)
 
 
-def complain(error: Exception) -> None:
+class FailureLog:
+    """An `on_error` that names each input which cannot be read, so that the others can be done."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def __call__(self, error: Exception) -> None:
+        report_error(error)
+        self.count += 1
+
+    def exit_if_any(self) -> None:
+        if self.count:
+            raise Exit(1)
+
+
+def report_error(error: Exception) -> None:
     if isinstance(error, MemoryError):
         say("Error: Out of memory. Divide the input, or free some memory.")
+    elif isinstance(error, WriteError):
+        say(f"Error: Cannot write {error.filename}: {error.strerror}.")
     elif isinstance(error, OSError) and error.strerror:
         place = f"{error.filename}: " if error.filename else ""
         say(f"Error: {place}{error.strerror}.")
@@ -54,8 +51,8 @@ def complain(error: Exception) -> None:
 
 
 @contextmanager
-def warnings_shown() -> Iterator[None]:
-    """Show each warning once, as one line. Of those about spans, only the first."""
+def show_warnings() -> Iterator[None]:
+    """Show each warning once, as one line. Of those about spans, show only the first 50."""
     spans = 0
 
     def show(message: Warning | str, *_: object, **__: object) -> None:
@@ -72,15 +69,15 @@ def warnings_shown() -> Iterator[None]:
         say(f"Warning: {rest}. `onoma check --all` lists those that are due to the corpus.")
 
 
-class _Sayer(logging.Handler):
+class _LineHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage())
 
 
 @contextmanager
-def notices() -> Iterator[None]:
+def show_log() -> Iterator[None]:
     """Show what Onoma logs, such as that it has to compile."""
-    logger, handler = logging.getLogger("onoma"), _Sayer()
+    logger, handler = logging.getLogger("onoma"), _LineHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
@@ -91,7 +88,7 @@ def notices() -> Iterator[None]:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float, float], None] | None]:
-    """A `progress` callback that draws the stage and its time left. None without a terminal."""
+    """Yield a callback that draws the stage and its time left, or None without a terminal."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -111,8 +108,8 @@ def progress_bar() -> Iterator[Callable[[str, float, float], None] | None]:
     task = bar.add_task("Reading", total=None)
 
     def advance(stage: str, done: float, total: float) -> None:
-        if harmless(stage) != bar.tasks[task].description:
-            bar.reset(task, description=harmless(stage))
+        if escape_controls(stage) != bar.tasks[task].description:
+            bar.reset(task, description=escape_controls(stage))
         bar.update(task, completed=done, total=total)
 
     with bar:

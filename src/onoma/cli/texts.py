@@ -1,17 +1,23 @@
-"""The options of the commands that read texts to tag."""
+"""The options of the commands that read texts to tag, and their exit status."""
 
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Option
 
 from onoma.cli.corpora import CorpusOptions
 from onoma.cli.options import Column, TextFormat, Texts
-from onoma.cli.outputs import STANDARD
+from onoma.cli.outputs import STANDARD, is_standard_output
+from onoma.cli.terminal import FailureLog
 from onoma.errors import OnomaError
 
 if TYPE_CHECKING:
-    from onoma.cli.inputs import Inputs
+    from onoma.formats.input_file import Input
+
+Output = TypeVar("Output")
 
 
 @dataclass
@@ -23,11 +29,37 @@ class TextOptions(CorpusOptions):
     ] = False
     column: Column = None
 
-    def documents(self, known: bool = False) -> "Inputs":
-        from onoma.cli.inputs import LINES, Inputs
 
-        if self.lines and self.source_format not in (None, LINES):
-            raise OnomaError(f"--lines contradicts --from {self.source_format}. Give one of them.")
-        format = LINES if self.lines else self.source_format
-        reading = self.how(format)._asdict()
-        return Inputs(self.inputs or [STANDARD], column=self.column, known=known, **reading)
+class TextInput:
+    """The documents that a command is given. Unreadable files are named, and the rest are read."""
+
+    def __init__(self, options: TextOptions, keep_entities: bool = False) -> None:
+        from onoma.formats.documents import DocumentReader
+        from onoma.formats.kinds import LINES
+
+        if options.lines and options.source_format not in (None, LINES):
+            cause = f"--lines contradicts --from {options.source_format}."
+            raise OnomaError(f"{cause} Give one of them.")
+        self.failures = FailureLog()
+        self.documents = DocumentReader(
+            map(as_input, options.inputs or [STANDARD]),
+            options.read_options(LINES if options.lines else options.source_format),
+            column=options.column,
+            keep_entities=keep_entities,
+            on_error=self.failures,
+            exclude=is_standard_output,
+        )
+        self.files: Sequence[Input] = self.documents.files
+
+    @contextmanager
+    def writing_to(self, output: AbstractContextManager[Output]) -> Iterator[Output]:
+        """Enter the output. On leaving it, exit with status 1 if any file failed."""
+        with output as entered:
+            yield entered
+            if not self.documents.files_read:
+                self.failures.exit_if_any()  # Exiting in here keeps an existing output as it was.
+        self.failures.exit_if_any()
+
+
+def as_input(name: str) -> "Input":
+    return sys.stdin.buffer if name == STANDARD else name

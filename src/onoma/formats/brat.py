@@ -10,8 +10,9 @@ from onoma.document import Document, Entity
 from onoma.errors import OnomaWarning, SpanWarning
 from onoma.formats.nesting import nested
 from onoma.formats.offsets import CODE_POINTS, Span, is_inside, located
-from onoma.formats.rows import encoded
+from onoma.formats.rows import encode_utf8
 from onoma.formats.source import Source, counted, quoted
+from onoma.runtime.output_file import name_write_errors
 from onoma.runtime.unicode import composed
 
 _BOUND = re.compile(r"T\S*\s+(\S+) (\d{1,10} \d{1,10}(?:;\d{1,10} \d{1,10})*)(?:[ \t](.*))?")
@@ -84,9 +85,9 @@ def write(documents: Iterable[Document], folder: Path) -> None:
     for number, document in enumerate(documents, 1):
         path = _free_path(folder, document.id or "", number)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(document.text.encode(errors="replace"))
+        _write_file(path, document.text.encode(errors="replace"))
         lines = (f"T{n}\t{line}\n" for n, line in enumerate(_lines(document), 1))
-        path.with_suffix(".ann").write_bytes(encoded("".join(lines)))
+        _write_file(path.with_suffix(".ann"), encode_utf8("".join(lines)))
         labels.update(entity.label for entity in document.entities)
     for label in sorted(label for label in labels if _type(label) != label):
         message = f"brat's types have no spaces, so {quoted(label)} is {quoted(_type(label))}."
@@ -94,7 +95,12 @@ def write(documents: Iterable[Document], folder: Path) -> None:
     types = "".join(f"{name}\n" for name in sorted(set(map(_type, labels))))
     overlap = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
     settings = f"[entities]\n{types}\n[relations]\n{overlap}\n\n[events]\n\n[attributes]\n"
-    (folder / "annotation.conf").write_bytes(encoded(settings))
+    _write_file(folder / "annotation.conf", encode_utf8(settings))
+
+
+def _write_file(path: Path, data: bytes) -> None:
+    with name_write_errors(path):
+        path.write_bytes(data)
 
 
 def _lines(document: Document) -> Iterator[str]:

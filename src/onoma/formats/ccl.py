@@ -155,20 +155,24 @@ class _Reader:
             draft.end_sentence()
 
 
-def write(documents: Iterable[Document], options: rows.Options) -> Iterator[bytes]:
+def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE chunkList SYSTEM "ccl.dtd">\n'
     yield b"<chunkList>\n"
-    for number, document in enumerate(filter(rows.tokens_of, rows.divided(documents, options)), 1):
+    for number, document in enumerate(
+        filter(rows.tokens_of, rows.align_documents(documents, options)), 1
+    ):
         body = "".join(_sentences(document, number))
         if found := _NOT_XML.search(body):
-            raise rows.refusal(document, f"XML cannot hold the character {quoted(found[0])}")
+            raise rows.unwritable_error(
+                document, f"XML cannot hold the character {quoted(found[0])}"
+            )
         yield f' <chunk id="ch{number}" type="{_DOCUMENT}">\n{body} </chunk>\n'.encode()
     yield b"</chunkList>\n"
 
 
 def _sentences(document: Document, chunk: int) -> Iterator[str]:
     tokens, channels = rows.tokens_of(document), _channels(document)
-    bases, tags = (rows.column(document, names) for names in _COLUMNS.values())
+    bases, tags = (rows.find_column(document, names) for names in _COLUMNS.values())
     for number, (first, last) in enumerate(tokens.sentences()):
         yield f'  <sentence id="sent{chunk}_{number + 1}">\n'
         for token in range(first, last):
@@ -188,12 +192,16 @@ def _channels(document: Document) -> dict[int, dict[str, dict[int, int]]]:
     """For each sentence and label, the number of the entity that each token is in."""
     channels: dict[int, dict[str, dict[int, int]]] = {}
     entities = sorted(document.entities, key=lambda entity: entity.depth)
-    for entity, (first, last, label) in zip(entities, rows.spans(document, entities), strict=True):
+    for entity, (first, last, label) in zip(
+        entities, rows.token_spans(document, entities), strict=True
+    ):
         sentence = rows.sentence_of(document, first)
         numbers = channels.setdefault(sentence, {}).setdefault(label, {})
         if numbers.keys().isdisjoint(range(first, last)):
             number = next(reversed(numbers.values()), 0) + 1
             numbers |= dict.fromkeys(range(first, last), number)
         else:
-            rows.leave_out(document, entity, "CCL cannot hold entities of one type that overlap")
+            rows.warn_left_out(
+                document, entity, "CCL cannot hold entities of one type that overlap"
+            )
     return channels

@@ -16,7 +16,7 @@ from onoma.formats import rows
 from onoma.formats.nesting import nested
 from onoma.formats.source import Source
 from onoma.runtime.arrays import Ints, bounds_of
-from onoma.runtime.compression import LARGEST_FILE, greatest_size, overgrown
+from onoma.runtime.compression import MAX_FILE_SIZE, max_decompressed_size, ratio_error
 from onoma.runtime.extras import needing
 
 _SPANS = "sc"
@@ -70,10 +70,10 @@ def read(source: Source) -> Corpus:
 
 
 def _unpacked(source: Source) -> bytes:
-    most = min(greatest_size(len(source.data)), LARGEST_FILE)
+    most = min(max_decompressed_size(len(source.data)), MAX_FILE_SIZE)
     data = zlib.decompressobj().decompress(source.data, most)
     if len(data) == most:
-        raise OnomaError(f"{overgrown(source.name)} Or it is over 1 GB. Split it.")
+        raise ratio_error(source.name, "Or it is over 1 GB. Split it.")
     return data
 
 
@@ -167,17 +167,17 @@ def _group(data: bytes, strings: Any) -> list[tuple[int, int, str]] | None:
     return None
 
 
-def write(documents: Iterable[Document], options: rows.Options) -> Iterator[bytes]:
+def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
     with needing("spacy", "Writing a DocBin"):
         from spacy.tokens import DocBin
         from spacy.vocab import Vocab
 
     stored, vocabulary = DocBin(), Vocab()
-    for document in rows.divided(documents, options):
+    for document in rows.align_documents(documents, options):
         try:
             stored.add(_doc(document, vocabulary))
         except ValueError as error:  # such as a lone surrogate, or a upos that is not UD's
-            raise rows.refusal(document, f"spaCy says {str(error)[:200]!r}") from None
+            raise rows.unwritable_error(document, f"spaCy says {str(error)[:200]!r}") from None
     yield stored.to_bytes()
 
 
@@ -188,7 +188,7 @@ def _doc(document: Document, vocabulary: Any) -> Any:
     openers = set(rows.tokens_of(document).sentence_ends)
     extras = {}
     for name, keyword in zip(_COLUMNS, ("lemmas", "pos", "tags"), strict=True):
-        if values := rows.column(document, rows.TREEBANK_COLUMNS[name]):
+        if values := rows.find_column(document, rows.TREEBANK_COLUMNS[name]):
             cells = [
                 "" if owner is None or values[owner] == "_" else values[owner] for owner in owners
             ]

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from onoma.document import Document, Entity
-from onoma.formats.rows import Options
+from onoma.formats.nesting import boundaries
+from onoma.formats.rows import WriteOptions
 
 STYLE = """\
 .onoma-text { white-space: pre-wrap; overflow-wrap: anywhere; line-height: 2.3;
@@ -64,12 +65,15 @@ def markup(text: str, entities: Iterable[Entity], start: int = 0, end: int | Non
     entity that outlasts the one around it goes on in a second element.
     """
     end = len(text) if end is None else min(end, len(text))
-    shown = [entity for entity in entities if entity.start < end and entity.end > start]
-    shown.sort(key=lambda entity: (max(entity.start, start), -entity.end, entity.depth))
-    return "".join(_pieces(text, shown, max(start, 0), end))
+    pieces: list[str] = []
+    position = max(start, 0)
+    for offset, entity, opens in boundaries(entities, position, end):
+        pieces += escaped(text[position:offset]), _start_tag(entity) if opens else "</mark>"
+        position = offset
+    return "".join(pieces) + escaped(text[position:end])
 
 
-def write(documents: Iterable[Document], options: Options) -> Iterator[bytes]:
+def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[bytes]:
     yield _HEAD.encode()
     for document in documents:
         heading = "" if document.id is None else f"<h2>{escaped(document.id)}</h2>"
@@ -78,26 +82,7 @@ def write(documents: Iterable[Document], options: Options) -> Iterator[bytes]:
     yield b"</body>\n</html>\n"
 
 
-def _pieces(text: str, entities: list[Entity], position: int, end: int) -> Iterator[str]:
-    waiting = entities[::-1]
-    around: list[tuple[Entity, int]] = []  # each with the end of its present element
-    while waiting or around:
-        opening = max(waiting[-1].start, position) if waiting else end
-        if around and around[-1][1] <= opening:
-            entity, closing = around.pop()
-            yield f"{escaped(text[position:closing])}</mark>"
-            position = closing
-            if closing < min(entity.end, end):
-                waiting.append(entity)
-        else:
-            entity = waiting.pop()
-            around.append((entity, min(entity.end, around[-1][1] if around else end)))
-            yield escaped(text[position:opening]) + _opening(entity)
-            position = opening
-    yield escaped(text[position:end])
-
-
-def _opening(entity: Entity) -> str:
+def _start_tag(entity: Entity) -> str:
     label = escaped(entity.label)
     title = label if entity.confidence == 1 else f"{label}, {entity.confidence:.0%}"
     kind = f"onoma-entity onoma-c{colour_of(entity.label)}"

@@ -83,6 +83,6 @@ def lost(documents: Sequence[Document], format: str) -> dict[Part, int]:
     return {part: count for part, count in counts.items() if count}
 
 
-def in_words(documents: Sequence[Document], format: str) -> Iterator[str]:
+def describe_losses(documents: Sequence[Document], format: str) -> Iterator[str]:
     for part, count in lost(documents, format).items():
         yield f"{format} cannot hold {part.words} ({counted(count, 'document')})."

@@ -1,35 +1,70 @@
-"""Depths for entities whose file gives none."""
+"""How entities nest: their depths, their order, and where they open and close in the text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from onoma.document import UNKNOWN, Entity
 
 
-def nested(entities: Iterable[Entity]) -> list[Entity]:
-    """Put each entity one deeper than the deepest that contains it, and order them.
+class Boundary(NamedTuple):
+    offset: int
+    entity: Entity
+    opens: bool
 
-    Of two with the same extent, the earlier given is the outer. Crossing is not containing,
-    and a span of unknown tags contains nothing.
+
+def nested(entities: Iterable[Entity]) -> list[Entity]:
+    """Put each entity one deeper than the deepest that contains it, and order them."""
+    return ordered([entity for entity, _ in sweep(entities)])
+
+
+def sweep(entities: Iterable[Entity]) -> Iterator[tuple[Entity, list[Entity]]]:
+    """Yield each entity with its depth set, and the earlier ones that are open at its start.
+
+    Of two with the same extent, the one given first is the outer. An entity does not contain one
+    that crosses it, and a span of unknown tags contains nothing.
     """
-    result = []
-    around: list[Entity] = []
+    open_entities: list[Entity] = []
     for entity in sorted(entities, key=lambda entity: (entity.start, -entity.end)):
-        if around:
-            around = [outer for outer in around if outer.end > entity.start]
+        if open_entities:
+            open_entities = [outer for outer in open_entities if outer.end > entity.start]
         depth = 0
-        for outer in around:
+        for outer in open_entities:
             if outer.end >= entity.end and outer.depth >= depth:
                 depth = outer.depth + 1
-        placed = entity if depth == entity.depth else replace(entity, depth=depth)
+        if depth != entity.depth:
+            entity = replace(entity, depth=depth)
+        yield entity, open_entities
         if entity.label != UNKNOWN:
-            around.append(placed)
-        result.append(placed)
-    return ordered(result)
+            open_entities.append(entity)
+
+
+def boundaries(entities: Iterable[Entity], start: int, end: int) -> Iterator[Boundary]:
+    """Yield where the entities open and close between two offsets, as balanced brackets.
+
+    An entity that outlasts the one around it is closed with that one, and then opened again.
+    """
+    waiting = [entity for entity in entities if entity.start < end and entity.end > start]
+    waiting.sort(key=lambda entity: (max(entity.start, start), -entity.end, entity.depth))
+    waiting.reverse()
+    position = start
+    closings: list[Boundary] = []
+    while waiting or closings:
+        opening = max(waiting[-1].start, position) if waiting else end
+        if closings and closings[-1].offset <= opening:
+            yield (closing := closings.pop())
+            position = closing.offset
+            if position < min(closing.entity.end, end):
+                waiting.append(closing.entity)
+        else:
+            entity, position = waiting.pop(), opening
+            limit = closings[-1].offset if closings else end
+            closings.append(Boundary(min(entity.end, limit), entity, False))
+            yield Boundary(position, entity, True)
 
 
 def ordered(entities: Iterable[Entity]) -> list[Entity]:
-    """The order of a document's entities: by start, and then by depth."""
+    """Sort entities as a document holds them: by start, and then by depth."""
     return sorted(entities, key=attrgetter("start", "depth"))

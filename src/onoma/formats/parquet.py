@@ -8,7 +8,7 @@ import msgspec
 
 from onoma.errors import OnomaError
 from onoma.formats.json.records import Record
-from onoma.runtime.compression import greatest_size, overgrown
+from onoma.runtime.compression import max_decompressed_size, ratio_error
 from onoma.runtime.extras import needing
 
 _ROWS_AT_ONCE = 256
@@ -20,46 +20,46 @@ def is_parquet(head: bytes) -> bool:
     return head.startswith(b"PAR1\x15")
 
 
-def opened(stream: BinaryIO, name: str) -> Any:
+def open_table(stream: BinaryIO, name: str) -> Any:
     with needing("parquet", f"Reading {name}"):
         from pyarrow.parquet import ParquetFile
 
-    with _explained(name):
+    with _explain_errors(name):
         table = ParquetFile(stream, buffer_size=_BUFFER, pre_buffer=False)
         groups = map(table.metadata.row_group, range(table.num_row_groups))
         size = sum(group.total_byte_size for group in groups)
-    _require_modest(size, stream.seek(0, 2), name)
+    _require_within_ratio(size, stream.seek(0, 2), name)
     return table
 
 
-def rows(table: Any, name: str) -> Iterator[tuple[int, Record]]:
+def read_records(table: Any, name: str) -> Iterator[tuple[int, Record]]:
     """Each row, and its number from 1."""
     number, size = 1, 0
     groups = map(table.metadata.row_group, range(table.num_row_groups))
     packed = sum(g.column(n).total_compressed_size for g in groups for n in range(g.num_columns))
-    with _explained(name):
+    with _explain_errors(name):
         for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
             # Repeated values are stored once, so only the rows themselves show their size.
-            _require_modest(size := size + max(batch.nbytes, len(batch)), packed, name)
+            _require_within_ratio(size := size + max(batch.nbytes, len(batch)), packed, name)
             yield from enumerate(batch.to_pylist(), number)
             number += len(batch)
 
 
-def features(table: Any) -> Record:
+def huggingface_features(table: Any) -> Record:
     """Each column's description, if Hugging Face's `datasets` wrote the file."""
     with suppress(LookupError, TypeError, ValueError, RecursionError):
-        described = msgspec.json.decode(table.schema_arrow.metadata[b"huggingface"])
-        return dict(described["info"]["features"])
+        metadata = msgspec.json.decode(table.schema_arrow.metadata[b"huggingface"])
+        return dict(metadata["info"]["features"])
     return {}
 
 
-def _require_modest(size: int, packed_size: int, name: str) -> None:
-    if size > greatest_size(packed_size):
-        raise OnomaError(f"{overgrown(name)} If you trust it, save it as JSON Lines or CSV.")
+def _require_within_ratio(size: int, compressed_size: int, name: str) -> None:
+    if size > max_decompressed_size(compressed_size):
+        raise ratio_error(name, "If you trust it, save it as JSON Lines or CSV.")
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _explain_errors(name: str) -> Iterator[None]:
     from pyarrow import ArrowException
 
     try:

@@ -1,24 +1,60 @@
 """Reading a corpus from a file or a folder in any format."""
 
+import codecs
+import gc
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from onoma.document import Corpus
 from onoma.errors import OnomaError
 from onoma.formats import brat, kinds
 from onoma.formats.columns import conll, germeval, tagged
 from onoma.formats.columns.assembly import corpus_of
-from onoma.formats.folders import files_in
-from onoma.formats.opening import Reading
-from onoma.formats.source import Source, counted
-from onoma.runtime.compression import content
-from onoma.runtime.decoding import decode
+from onoma.formats.columns.spreadsheet import csv_to_tsv
+from onoma.formats.detection import detect_format
+from onoma.formats.folders import empty_folder_error, list_files
+from onoma.formats.input_file import Input, open_input, read_bytes
+from onoma.formats.source import Finding, Source, counted, quoted
+from onoma.runtime.decoding import decode, normalise_line_ends
 from onoma.runtime.paths import PathLike
+
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class Reading(NamedTuple):
+    """How to read a corpus: the options of `onoma.read`."""
+
+    format: str | None = None
+    strict: bool = False
+    ignore: str | None = None
+    sentence_end: str | None = None
+    encoding: str | None = None
+    tags: Sequence[str] | None = None
+    findings: list[Finding] | None = None
+    """If given, it collects the faults that a reader can read past."""
+
+    def make_source(self, name: str, text: str, data: bytes = b"") -> Source:
+        patterns = _compile(self.ignore, "ignore"), _compile(self.sentence_end, "sentence end")
+        return Source(name, text, self.strict, *patterns, self.tags, self.findings, data)
+
+    def load_source(self, given: Input) -> Source:
+        with open_input(given, self.encoding) as file:
+            data = file.read_bytes()
+        if file.is_binary:
+            return self.make_source(file.name, "", data)
+        text = decode(data, file.name, file.encoding)
+        is_plain_utf8 = not (file.encoding or data.startswith(_BYTE_ORDER_MARKS) or b"\r" in data)
+        return self.make_source(
+            file.name, normalise_line_ends(text), data if is_plain_utf8 else b""
+        )
 
 
 def read(
-    path: PathLike,
+    path: Input,
     *,
     format: str | None = None,
     strict: bool = False,
@@ -27,7 +63,7 @@ def read(
     encoding: str | None = None,
     tags: Sequence[str] | None = None,
 ) -> Corpus:
-    """Read a labelled corpus from a file or a folder. Without a `format`, the content tells.
+    """Read a labelled corpus from a file, a folder or a binary stream, in any format.
 
     An I- tag that continues nothing starts an entity, and is counted in the corpus's `repairs`;
     `strict` makes it an error. `ignore` and `sentence_end` are regular expressions that are tried
@@ -37,30 +73,39 @@ def read(
     return read_path(path, Reading(format, strict, ignore, sentence_end, encoding, tags))
 
 
-def read_path(path: PathLike, how: Reading) -> Corpus:
-    format = how.format and kinds.named(how.format, kinds.READABLE, "input")
+def read_path(path: Input, options: Reading) -> Corpus:
+    format = options.format and kinds.parse_name(options.format, kinds.READABLE, "input")
+    if not isinstance(path, str | os.PathLike):
+        return parse_corpus(options.load_source(path), format)
     given, name = Path(path), os.fspath(path)
     if not given.is_dir():
         if format in (None, kinds.BRAT) and brat.pair_of(given):
-            return _read_brat([given], given.parent, name, how)
-        return read_data(content(path), name, how)
-    files = files_in(given)
+            return _read_brat([given], given.parent, name, options)
+        return parse_corpus(options.load_source(path), format)
+    if not (files := list_files(given)):
+        raise empty_folder_error(name)
     if format in (None, kinds.BRAT) and any(file.suffix == ".ann" for file in files):
-        return _read_brat(files, given, name, how)
+        return _read_brat(files, given, name, options)
     # A folder of CCL has the relations, the DTD and each text's metadata in files beside it.
     xml = [file for file in files if file.suffix == ".xml" and not file.stem.endswith(".rel")]
-    if not files:
-        raise OnomaError(f"{name}: the folder has no files.")
-    return joined(read_data(content(file), str(file), how) for file in xml or files)
+    return joined(parse_corpus(options.load_source(file), format) for file in xml or files)
 
 
-def read_data(data: bytes, name: str, how: Reading) -> Corpus:
-    """Read the content of one file."""
-    with how.opened(data, name) as source:
-        format = kinds.named(how.format or kinds.recognised(source), kinds.READABLE, "input")
-        if format == kinds.BRAT:
-            raise OnomaError(f"{name} has no .ann file beside it, as each text in brat has.")
-        return _filled(source, kinds.READERS[format].read(source))
+def files_behind(path: Path) -> list[Path]:
+    """List every file that reading this corpus may open, so that no output replaces one."""
+    if path.is_dir():  # Only `list_files` follows links, and only `rglob` sees hidden files.
+        return [*list_files(path, on_error=lambda _: None), *path.rglob("*")]
+    if path.suffix in (".txt", ".ann"):
+        return [path.with_suffix(".txt"), path.with_suffix(".ann")]
+    return [path]
+
+
+def parse_corpus(source: Source, format: str | None = None) -> Corpus:
+    """Make a corpus of one file's content."""
+    if format == kinds.BRAT:
+        raise OnomaError(f"{source.name} has no .ann file beside it, as each text in brat has.")
+    with _parsing(source) as source:
+        return _require_documents(source, kinds.READERS[format or _format_of(source)].read(source))
 
 
 def joined(parts: Iterable[Corpus]) -> Corpus:
@@ -75,11 +120,10 @@ def read_tagged(path: PathLike, *, encoding: str | None = None) -> Corpus:
     """Read a corpus for its columns, such as parts of speech. It need not have entities."""
     if Path(path).is_dir():
         return read(path, encoding=encoding)
-    with Reading(encoding=encoding).opened(content(path), os.fspath(path)) as source:
-        format = kinds.recognised(source)
-        return _filled(
-            source, (tagged if format == "conll" else kinds.READERS[format]).read(source)
-        )
+    with _parsing(Reading(encoding=encoding).load_source(path)) as source:
+        format = _format_of(source)
+        parse = tagged.read if format == "conll" else kinds.READERS[format].read
+        return _require_documents(source, parse(source))
 
 
 def read_pair(
@@ -94,13 +138,13 @@ def read_pair(
 
     GermEval's scorer has two columns of each after the number and the token. conlleval has one.
     """
-    return read_halves(path, Reading(None, strict, ignore, sentence_end, encoding))
+    return read_gold_and_predictions(path, Reading(None, strict, ignore, sentence_end, encoding))
 
 
-def read_halves(path: PathLike, how: Reading) -> tuple[Corpus, Corpus]:
-    with how.opened(content(path), os.fspath(path)) as source:
+def read_gold_and_predictions(path: PathLike, options: Reading) -> tuple[Corpus, Corpus]:
+    with _parsing(options.load_source(path)) as source:
         remedy = "Add the predicted tags after the gold ones, or give them in a file of their own."
-        format = kinds.recognised(source)
+        format = _format_of(source)
         if format not in ("conll", "germeval"):
             raise source.error(1, f"a {format} file holds only one set of entities. {remedy}")
         sheet = germeval.sheet(source) if format == "germeval" else conll.sheet(source)
@@ -111,17 +155,19 @@ def read_halves(path: PathLike, how: Reading) -> tuple[Corpus, Corpus]:
             cause = f"this {format} file has {found}, and so no predictions beside the gold."
             raise source.error(int(sheet.table.lines[0]), f"{cause} {remedy}")
         gold = corpus_of(sheet._replace(levels=sheet.levels[:half]))
-        return _filled(source, gold), corpus_of(sheet._replace(levels=sheet.levels[half:]))
+        return _require_documents(source, gold), corpus_of(
+            sheet._replace(levels=sheet.levels[half:])
+        )
 
 
-def _read_brat(files: list[Path], folder: Path, name: str, how: Reading) -> Corpus:
+def _read_brat(files: list[Path], folder: Path, name: str, options: Reading) -> Corpus:
     pairs = dict(filter(None, map(brat.pair_of, files)))
     corpus, others = Corpus(), 0
     for text_file, annotations in pairs.items():
-        source = how.source(content(annotations), str(annotations))
+        source = options.load_source(annotations)
         if not text_file.is_file():
             raise source.error(1, f"its text is missing. Put {text_file.name} beside it.")
-        text = decode(content(text_file), str(text_file), how.encoding)
+        text = decode(read_bytes(text_file), str(text_file), options.encoding)
         corpus.append(
             brat.read(source, text, text_file.relative_to(folder).with_suffix("").as_posix())
         )
@@ -134,7 +180,40 @@ def _read_brat(files: list[Path], folder: Path, name: str, how: Reading) -> Corp
     return corpus
 
 
-def _filled(source: Source, corpus: Corpus) -> Corpus:
+def _format_of(source: Source) -> str:
+    return detect_format(source, kinds.READERS, "conll")
+
+
+@contextmanager
+def _parsing(source: Source) -> Iterator[Source]:
+    """Yield the source as readers expect it, and explain the errors that a binary file causes."""
+    # A corpus is very many objects and no garbage, so the collector would only take time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield csv_to_tsv(source)
+    except OnomaError:
+        if (place := source.text.find("\0")) < 0:
+            raise
+        raise source.error(
+            source.text.count("\n", 0, place) + 1,
+            "there is a NUL byte, so this is a binary file, or UTF-16 without a byte order "
+            "mark; save it as UTF-8, or name its encoding, as in --encoding utf-16-le.",
+        ) from None
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _compile(pattern: str | None, role: str) -> re.Pattern[str] | None:
+    try:
+        return re.compile(pattern) if pattern else None
+    except re.error as error:
+        cause = f"is not a regular expression: {error}."
+        raise OnomaError(f"The {role} pattern {quoted(pattern or '')} {cause}") from None
+
+
+def _require_documents(source: Source, corpus: Corpus) -> Corpus:
     if not corpus:
         raise source.error(1, "the corpus is empty. Give a file with at least one sentence.")
     return corpus

@@ -10,8 +10,9 @@ from typing import NamedTuple, cast
 from onoma.document import UNKNOWN, Document, Entity, Tokens
 from onoma.errors import OnomaError, SpanWarning
 from onoma.formats.alignment import aligned, described
-from onoma.formats.nesting import nested, ordered
+from onoma.formats.nesting import nested, ordered, sweep
 from onoma.formats.source import place_of, quoted
+from onoma.runtime.output_file import name_write_errors
 from onoma.scoring.tags import Span, encode, is_type
 
 TREEBANK_COLUMNS = {"lemma": ("lemma", "base"), "upos": ("upos",), "xpos": ("xpos", "ctag", "pos")}
@@ -22,7 +23,7 @@ _ROW_END = re.compile(rb"(?<=[^\n])\n")
 _READ_AS_MARK = re.compile(r"-DOCSTART(?:-$|-[ ;,]| FILE| CONFIG)")
 
 
-class Options(NamedTuple):
+class WriteOptions(NamedTuple):
     scheme: str
     language: str | None
     """Whose rules divide a document that has no tokens."""
@@ -30,9 +31,9 @@ class Options(NamedTuple):
     """Whether the entities are a model's, which an annotation tool offers for correction."""
 
 
-def in_columns(
+def write_columns(
     documents: Iterable[Document],
-    options: Options,
+    options: WriteOptions,
     leading: Callable[[Document], list[list[str]]],
     mark: Callable[[str], str],
     least_levels: int,
@@ -43,13 +44,13 @@ def in_columns(
     So the lines wait in a temporary file, and are padded on their way out.
     """
     widest, marked = least_levels, False
-    with SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool:
-        for document in writable(documents, options):
+    with name_write_errors("a temporary file"), SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool:
+        for document in uniform_documents(documents, options):
             tags = levels(document, options.scheme, widest)
             widest = len(tags)
             marked |= document.id is not None or len(tokens_of(document).sentence_ends) > 1
-            head = encoded(mark(name_of(document)))
-            body = encoded(lines(document, leading(document) + tags))
+            head = encode_utf8(mark(one_line_id(document)))
+            body = encode_utf8(format_rows(document, leading(document) + tags))
             spool.write(b"%d %d %d\n%b%b" % (widest, len(head), len(body), head, body))
         spool.seek(0)
         while sizes := spool.readline():
@@ -60,7 +61,7 @@ def in_columns(
             yield head + body if marked else body
 
 
-def divided(documents: Iterable[Document], options: Options) -> Iterator[Document]:
+def align_documents(documents: Iterable[Document], options: WriteOptions) -> Iterator[Document]:
     """The documents aligned with their tokens."""
     from onoma.languages import language  # reading a corpus needs no language
 
@@ -68,75 +69,79 @@ def divided(documents: Iterable[Document], options: Options) -> Iterator[Documen
     return (aligned(document, rules) for document in documents)
 
 
-def tagged(documents: Iterable[Document], options: Options) -> Iterator[Document]:
+def taggable_documents(documents: Iterable[Document], options: WriteOptions) -> Iterator[Document]:
     """Those that have tokens, with labels that can stand in tags."""
-    for document in filter(tokens_of, divided(documents, options)):
+    for document in filter(tokens_of, align_documents(documents, options)):
         for label in {entity.label for entity in document.entities}:
             if not is_type(label):
-                raise refusal(document, f"the label {quoted(label)} cannot stand in a tag")
+                raise unwritable_error(document, f"the label {quoted(label)} cannot stand in a tag")
         yield document
 
 
-def writable(documents: Iterable[Document], options: Options) -> Iterator[Document]:
-    """As `tagged`, and all with the same extra columns."""
+def uniform_documents(documents: Iterable[Document], options: WriteOptions) -> Iterator[Document]:
+    """As `taggable_documents`, and all with the same extra columns."""
     names = None
-    for document in tagged(documents, options):
+    for document in taggable_documents(documents, options):
         columns = document.columns or {}
         names = list(columns) if names is None else names
         if list(columns) != names:
-            raise refusal(document, "its extra columns are not those of the first document")
+            raise unwritable_error(
+                document, "its extra columns are not those of the first document"
+            )
         yield document
 
 
-def column(document: Document, names: Iterable[str]) -> list[str] | None:
+def find_column(document: Document, names: Iterable[str]) -> list[str] | None:
     """The first of these extra columns that the document has."""
     return next(filter(None, map((document.columns or {}).get, names)), None)
 
 
-def words(document: Document) -> list[str]:
+def token_texts(document: Document) -> list[str]:
     tokens = tokens_of(document)
     found = list(map(document.text.__getitem__, map(slice, tokens.starts, tokens.ends)))
     if "-DOCSTART" in document.text and any(map(_READ_AS_MARK.match, found)):
-        raise refusal(document, "its token -DOCSTART- would be read as a document mark")
+        raise unwritable_error(document, "its token -DOCSTART- would be read as a document mark")
     return found
 
 
-def cells(document: Document) -> list[list[str]]:
+def token_columns(document: Document) -> list[list[str]]:
     """The tokens, and the extra columns."""
-    return [words(document), *(document.columns or {}).values()]
+    return [token_texts(document), *(document.columns or {}).values()]
 
 
-def require_plain(document: Document, columns: list[list[str]]) -> None:
+def require_plain_cells(document: Document, columns: list[list[str]]) -> None:
     for column in columns:
         whole = "".join(column)
         if "\t" in whole or "\n" in whole or "\r" in whole:  # quicker than the pattern
             cell = next(filter(_BREAKS.search, column))
-            raise refusal(document, f"a column cannot hold the tab or line break in {quoted(cell)}")
+            raise unwritable_error(
+                document, f"a column cannot hold the tab or line break in {quoted(cell)}"
+            )
 
 
-def lines(document: Document, columns: list[list[str]]) -> str:
+def format_rows(document: Document, columns: list[list[str]]) -> str:
     """A line for each token, and an empty one after each sentence."""
-    require_plain(document, columns)
+    require_plain_cells(document, columns)
     rows = list(map("\t".join, zip(*columns, strict=True)))
     sentences = tokens_of(document).sentences()
     return "".join(["\n".join(rows[first:last]) + "\n\n" for first, last in sentences])
 
 
-def spans(document: Document, entities: Iterable[Entity]) -> list[Span]:
+def token_spans(document: Document, entities: Iterable[Entity]) -> list[Span]:
     starts = tokens_of(document).starts
     return [(bisect_left(starts, e.start), bisect_left(starts, e.end), e.label) for e in entities]
 
 
 def tokens_of(document: Document) -> Tokens:
-    """The tokens of a document that `writable` gave."""
+    """The tokens of a document that `uniform_documents` gave."""
     return cast(Tokens, document.tokens)
 
 
-def name_of(document: Document) -> str:
+def one_line_id(document: Document) -> str:
     return _BREAKS.sub(" ", document.id or "")
 
 
-def encoded(text: str) -> bytes:
+def encode_utf8(text: str) -> bytes:
     """UTF-8 has no lone surrogates, so they are spelled out as JSON spells them."""
     return text.encode("utf-8", "backslashreplace")
 
@@ -145,12 +150,12 @@ def sentence_of(document: Document, token: int) -> int:
     return bisect_right(tokens_of(document).sentence_ends, token)
 
 
-def refusal(document: Document, cause: str) -> OnomaError:
+def unwritable_error(document: Document, cause: str) -> OnomaError:
     place = place_of(document)
     return OnomaError(f"Cannot write the document at {place}: {cause}. JSON Lines can hold it.")
 
 
-def leave_out(document: Document, entity: Entity, cause: str) -> None:
+def warn_left_out(document: Document, entity: Entity, cause: str) -> None:
     message = f"{place_of(document, entity.start)}: {described(entity)} is left out: {cause}."
     warnings.warn(message, SpanWarning, stacklevel=2)
 
@@ -160,12 +165,12 @@ def levels(document: Document, scheme: str, least: int, most: int | None = None)
     placed: list[list[Span]] = [[] for _ in range(least)]
     unknown = []
     entities = ordered(document.entities)
-    for entity, span in zip(entities, spans(document, entities), strict=True):
+    for entity, span in zip(entities, token_spans(document, entities), strict=True):
         level, is_known = entity.depth, entity.label != UNKNOWN
         while is_known and level < len(placed) and placed[level] and placed[level][-1][1] > span[0]:
             level += 1
         if most is not None and level >= most:
-            leave_out(document, entity, f"the format has only {most} levels")
+            warn_left_out(document, entity, f"the format has only {most} levels")
             continue
         placed += [[] for _ in range(len(placed), level + 1)]
         if is_known:
@@ -180,17 +185,14 @@ def levels(document: Document, scheme: str, least: int, most: int | None = None)
     return columns
 
 
-def stacked(document: Document) -> list[str]:
+def stacked_tags(document: Document) -> list[str]:
     """Each token's tags in IOB2, outermost first and joined by `#`."""
     stacks: dict[int, list[str]] = {}
-    around: list[Span] = []
-    for first, last, label in spans(document, nested(document.entities)):
-        around = [span for span in around if span[1] > first]
-        if any(span[1] < last and span[2] == label for span in around):
-            raise refusal(
-                document, f"two {quoted(label)} entities cross, which its tags cannot show"
-            )
-        around.append((first, last, label))
+    for entity, open_entities in sweep(document.entities):
+        if any(outer.end < entity.end and outer.label == entity.label for outer in open_entities):
+            cause = f"two {quoted(entity.label)} entities cross, which its tags cannot show"
+            raise unwritable_error(document, cause)
+    for first, last, label in token_spans(document, nested(document.entities)):
         for token, tag in enumerate(encode([(0, last - first, label)], last - first), first):
             stacks.setdefault(token, []).append(tag)
     tags = ["O"] * len(tokens_of(document))

@@ -19,13 +19,11 @@ def recognises(source: Source) -> bool:
     return _ROOT in source.text[:_OPENING] and source.text.lstrip().startswith("<")
 
 
-def is_published_sera(data: bytes) -> bool:
-    """That file is in Latin-1, unlike its twin in fidel."""
-    return (
-        data.startswith(b"<?xml")
-        and _ROOT.encode() in (top := data[:_OPENING])
-        and b"<sera>" in top
-    )
+def encoding_of(first_bytes: bytes) -> str | None:
+    """The SERA edition is published in Latin-1, and does not say so. The fidel one is UTF-8."""
+    top = first_bytes[:_OPENING]
+    is_sera = top.startswith(b"<?xml") and _ROOT.encode() in top and b"<sera>" in top
+    return "latin-1" if is_sera else None
 
 
 def read(source: Source) -> Corpus:

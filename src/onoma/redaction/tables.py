@@ -9,143 +9,155 @@ from itertools import chain, islice, tee
 from typing import Any, BinaryIO, TypeVar
 
 from onoma.errors import OnomaError
-from onoma.formats import parquet, tabular
-from onoma.formats.json.records import Record
+from onoma.formats import csv_records, parquet
+from onoma.formats.json.records import NumberedRecords, Record
 from onoma.formats.source import column_choices, quoted
 from onoma.model.rules import HEADINGS
 from onoma.redaction.redactor import Identifier, Redacted
 
 Row = TypeVar("Row", Record, list[str])
-Redact = Callable[[Iterable[Sequence[str]]], Iterator[list[Redacted]]]
+RedactRows = Callable[[Iterable[Sequence[str]]], Iterator[list[Redacted]]]
 """A redactor's `pipe_rows`."""
 _HEADINGS = {*HEADINGS, "id", "nr", "date", "datum", "data", "tekst", "comment", "description"}
-_FIELDS = {"lang", "max"}
-"""Usual keys that are names only with a capital."""
+_KEYS_LIKE_NAMES = {"lang", "max"}
+"""Usual keys that are also names, as Lang and Max are. They are kept only in lower case."""
 _IDENTIFIER = re.compile(r"[a-z_][a-zA-Z0-9_]*")
-_ROWS_A_GROUP = 10_000
+_ROW_GROUP_SIZE = 10_000
 
 
-def csv_lines(
-    redact: Redact, lines: Iterable[str], name: str, columns: Sequence[str]
+def redact_csv(
+    redact: RedactRows, lines: Iterable[str], name: str, columns: Sequence[str]
 ) -> Iterator[str]:
     """Without `columns` all cells are redacted, but for the usual headings in the first row."""
     named = [column for column in columns if not column.isdecimal()]
-    above, reader = tabular.opened(lines, name, next(iter(named or columns), "1"))
+    above, reader = csv_records.open_table(lines, name, next(iter(named or columns), "1"))
     for line, [title] in zip(above, redact([line] for line in above), strict=True):
         yield line if line.startswith("sep=") else title.text
-    sheet = StringIO()
-    writer = csv.writer(sheet, delimiter=reader.dialect.delimiter)
+    buffer = StringIO()
+    writer = csv.writer(buffer, delimiter=reader.dialect.delimiter)
 
-    def written(row: list[str]) -> str:
-        sheet.seek(0)
-        sheet.truncate()
-        writer.writerow(map(tabular.escape_formula, row))
-        return sheet.getvalue()
+    def format_row(row: list[str]) -> str:
+        buffer.seek(0)
+        buffer.truncate()
+        writer.writerow(map(csv_records.escape_formula, row))
+        return buffer.getvalue()
 
     try:
         first = next(reader)
-        headed = named or not _HEADINGS.isdisjoint(cell.strip().casefold() for cell in first)
-        header, rows = (first, reader) if headed else ([], chain([first], reader))
-        places = [_place(column, header, name) for column in columns]
-        if headed:
-            yield written(header if named else _checked(header, redact))
+        has_header = named or not _HEADINGS.isdisjoint(cell.strip().casefold() for cell in first)
+        header, rows = (first, reader) if has_header else ([], chain([first], reader))
+        indices = [_column_index(column, header, name) for column in columns]
+        if has_header:
+            yield format_row(header if named else _redact_header(header, redact))
 
         def chosen(row: list[str]) -> Iterable[int]:
-            # A separator that was not quoted has moved some of the text into other columns.
-            if not columns or (headed and any(row[len(header) :])):
+            # If a row is too long, an unquoted delimiter has moved text into other columns.
+            if not columns or (has_header and any(row[len(header) :])):
                 return range(len(row))
-            return sorted({place for place in places if place < len(row)})
+            return sorted({index for index in indices if index < len(row)})
 
-        yield from map(written, _redacted(redact, rows, chosen))
+        yield from map(format_row, _redact_rows(redact, rows, chosen))
     except csv.Error as error:
-        raise tabular.malformed(error, name, len(above) + reader.line_num) from None
+        raise csv_records.row_error(error, name, len(above) + reader.line_num) from None
 
 
-def _checked(header: list[str], redact: Redact) -> list[str]:
-    """A rota's `Datum;Eva Roth` holds a name, and so does a form's `Name;Eva Roth`."""
-    [results] = redact([[_as_key(cell) for cell in header if not _is_usual(cell)]])
+def _redact_header(header: list[str], redact: RedactRows) -> list[str]:
+    """RedactRows the unusual headings. A first row such as `Datum;Eva Roth` may hold names."""
+    [results] = redact([[_as_key(cell) for cell in header if not _is_usual_heading(cell)]])
     new = iter(results)
-    return [cell if _is_usual(cell) else next(new).text for cell in header]
+    return [cell if _is_usual_heading(cell) else next(new).text for cell in header]
 
 
 def _as_key(key: str) -> str:
     return Identifier(key) if _IDENTIFIER.fullmatch(key) else key
 
 
-def _is_usual(heading: str) -> bool:
-    return heading in _FIELDS or heading.strip().casefold() in _HEADINGS
+def _is_usual_heading(heading: str) -> bool:
+    return heading in _KEYS_LIKE_NAMES or heading.strip().casefold() in _HEADINGS
 
 
-def json_records(
-    redact: Redact, rows: Iterable[tuple[int, Record]], name: str, columns: Sequence[str]
+def redact_json(
+    redact: RedactRows, rows: NumberedRecords, name: str, columns: Sequence[str]
 ) -> Iterator[Record]:
-    """All the strings in the fields, at any depth, and keys too."""
+    """RedactRows all strings and keys, at any depth, in the chosen fields or else in all."""
     if columns:
-        return _redacted(redact, _having(columns, rows, name), lambda _: dict.fromkeys(columns))
+        return _redact_rows(
+            redact, _require_columns(columns, rows, name), lambda _: dict.fromkeys(columns)
+        )
     wrapped = ({"": record} for _, record in rows)
-    return (row[""] for row in _redacted(redact, wrapped, list))
+    return (row[""] for row in _redact_rows(redact, wrapped, list))
 
 
-def _having(
-    columns: Sequence[str], rows: Iterable[tuple[int, Record]], name: str
-) -> Iterator[Record]:
+def _require_columns(columns: Sequence[str], rows: NumberedRecords, name: str) -> Iterator[Record]:
     for line, record in rows:
         for column in columns:
             if column not in record:
-                raise _no_column(column, record, f"{name}:{line}")
+                raise _missing_column_error(column, record, f"{name}:{line}")
         yield record
 
 
-def write_parquet(
-    redact: Redact, source: BinaryIO, name: str, columns: Sequence[str], target: BinaryIO
+def redact_parquet(
+    redact: RedactRows, source: BinaryIO, name: str, columns: Sequence[str], target: BinaryIO
 ) -> None:
-    table = parquet.opened(source, name)
+    table = parquet.open_table(source, name)
     from pyarrow import Table
     from pyarrow.parquet import ParquetWriter
 
-    schema, rows = table.schema_arrow, _having(columns, parquet.rows(table, name), name)
-    rows = _redacted(redact, rows, lambda record: dict.fromkeys(columns or record), keys=False)
-    names = schema.names if columns else _distinct(schema.names, _checked(schema.names, redact))
+    schema, rows = (
+        table.schema_arrow,
+        _require_columns(columns, parquet.read_records(table, name), name),
+    )
+    rows = _redact_rows(redact, rows, lambda record: dict.fromkeys(columns or record), keys=False)
+    names = (
+        schema.names
+        if columns
+        else _number_duplicates(schema.names, _redact_header(schema.names, redact))
+    )
     # Renaming drops the metadata, in which pandas lists the columns again.
     new = schema if names == schema.names else schema.empty_table().rename_columns(names).schema
     with ParquetWriter(target, new) as writer:
-        while group := list(islice(rows, _ROWS_A_GROUP)):
+        while group := list(islice(rows, _ROW_GROUP_SIZE)):
             writer.write_table(Table.from_pylist(group, schema).rename_columns(names))
 
 
-def _redacted(
-    redact: Redact, rows: Iterable[Row], chosen: Callable[[Row], Iterable[Any]], keys: bool = True
+def _redact_rows(
+    redact: RedactRows,
+    rows: Iterable[Row],
+    chosen: Callable[[Row], Iterable[Any]],
+    keys: bool = True,
 ) -> Iterator[Row]:
     def texts(row: Row) -> list[str]:
         found: list[str] = []
 
-        def noted(text: str) -> str:
+        def collect(text: str) -> str:
             found.append(text)
             return text
 
-        _mapped([row[key] for key in chosen(row)], noted, keys)
+        _map_strings([row[key] for key in chosen(row)], collect, keys)
         return found
 
-    own, ahead = tee(rows)
-    for row, results in zip(own, redact(map(texts, ahead)), strict=True):
+    behind, ahead = tee(rows)
+    for row, results in zip(behind, redact(map(texts, ahead)), strict=True):
         new = iter(results)
         for key in chosen(row):
-            row[key] = _mapped(row[key], lambda _: next(new).text, keys)  # noqa: B023
+            row[key] = _map_strings(row[key], lambda _: next(new).text, keys)  # noqa: B023
         yield row
 
 
-def _mapped(value: Any, change: Callable[[str], str], keys: bool) -> Any:
+def _map_strings(value: Any, change: Callable[[str], str], keys: bool) -> Any:
     if isinstance(value, dict):
-        names = [change(_as_key(key)) if keys and not _is_usual(key) else key for key in value]
-        values = [_mapped(inner, change, keys) for inner in value.values()]
-        return dict(zip(_distinct(list(value), names), values, strict=True))
+        names = [
+            change(_as_key(key)) if keys and not _is_usual_heading(key) else key for key in value
+        ]
+        values = [_map_strings(inner, change, keys) for inner in value.values()]
+        return dict(zip(_number_duplicates(list(value), names), values, strict=True))
     if isinstance(value, list | tuple):
-        return type(value)([_mapped(inner, change, keys) for inner in value])
+        return type(value)([_map_strings(inner, change, keys) for inner in value])
     return change(value) if isinstance(value, str) else value
 
 
-def _distinct(old: list[str], new: list[str]) -> list[str]:
-    """The new keys, as `[PER]` and `[PER] 2` where they would be the same."""
+def _number_duplicates(old: list[str], new: list[str]) -> list[str]:
+    """Number the redacted keys that would be equal, as in `[PER]` and `[PER] 2`."""
     taken, counts, names = set(old), Counter[str](), []
     for before, after in zip(old, new, strict=True):
         name = after
@@ -157,17 +169,17 @@ def _distinct(old: list[str], new: list[str]) -> list[str]:
     return names
 
 
-def _place(column: str, header: list[str], name: str) -> int:
+def _column_index(column: str, header: list[str], name: str) -> int:
     if column.isdecimal() and int(column) > 0:
         return int(column) - 1
     names = [cell.strip().casefold() for cell in header]
     if names.count(column.casefold()) > 1:
         raise OnomaError(f"{name}: several columns are {quoted(column)}. Give their numbers.")
     if column.casefold() not in names:
-        raise _no_column(column, header, name)
+        raise _missing_column_error(column, header, name)
     return names.index(column.casefold())
 
 
-def _no_column(column: str, names: Iterable[str], place: str) -> OnomaError:
+def _missing_column_error(column: str, names: Iterable[str], place: str) -> OnomaError:
     valid = column_choices(column, names)
     return OnomaError(f"{place}: there is no column {quoted(column)}. {valid}")

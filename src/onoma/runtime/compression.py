@@ -1,4 +1,4 @@
-"""Compressed files, read as they are unpacked, and refused if they grow beyond reason."""
+"""Compressed files: reading gzip, xz and bzip2 within limits on size, and writing gzip."""
 
 import bz2
 import gzip
@@ -8,83 +8,67 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase, BufferedReader, RawIOBase
+from io import BufferedReader, RawIOBase
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from onoma.errors import OnomaError
 from onoma.runtime.paths import PathLike
 
-LARGEST_FILE = 10**9
-"""Bytes that are held at once. Offsets are 32-bit, and a table may hold its file twice."""
-GREATEST_GROWTH = 200
-"""Text packs to a third of its size, and columns of tags to a twentieth."""
-_UNCHECKED = 32 << 20
-_CHUNK = 1 << 16
+MAX_FILE_SIZE = 10**9
+"""The most bytes to hold at once. Offsets are 32-bit, and a table may hold its file twice."""
+MAX_COMPRESSION_RATIO = 200
+"""Real data stays far below this: text has a ratio of 3, and columns of tags one of 20."""
+COMPRESSED_SUFFIXES = (".gz", ".xz", ".bz2")
+_ALWAYS_ALLOWED_SIZE = 32 << 20
 
-_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"\xfd7zXZ": lzma.open,
-    rb"BZh[1-9]1AY&SY": bz2.open,
-}
-_NOT_TEXT = {
-    b"PK\x03\x04": "a ZIP archive or an office document. Unpack it, or save it as text or CSV",
-    b"%PDF-": "a PDF file. Extract its text, as pdftotext does",
+_DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
+    re.compile(rb"\x1f\x8b"): gzip.open,
+    re.compile(rb"\xfd7zXZ"): lzma.open,
+    re.compile(rb"BZh[1-9]1AY&SY"): bz2.open,
 }
 
 
-def unpacked(stream: BufferedReader, name: str) -> BufferedReader:
-    """The stream, or its content if it is in gzip, xz or bzip2."""
+def decompress(stream: BufferedReader, name: str) -> BufferedReader:
+    """Return a stream of the content if this one is compressed, and otherwise this one."""
     head = stream.peek(16)
-    for magic, what in _NOT_TEXT.items():
-        if head.startswith(magic):
-            raise OnomaError(f"{name} is {what}.")
-    for magic, unpacker in _UNPACKERS.items():
-        if re.match(magic, head):
-            return BufferedReader(_Unpacking(stream, unpacker, name))
+    for signature, decompressor in _DECOMPRESSORS.items():
+        if signature.match(head):
+            return BufferedReader(_DecompressingReader(stream, decompressor, name))
     return stream
 
 
-def content(path: PathLike) -> bytes:
-    """A whole file, unpacked."""
-    with open(path, "rb") as stream:  # noqa: PTH123, as pathlib is slow over many small files
-        require_holdable(size := os.fstat(stream.fileno()).st_size, name := str(path))
-        plain = unpacked(stream, name)
-        return plain.read(size) + rest_of(plain, name)  # a plain file is read in one piece
+def content_suffix(path: PathLike) -> str:
+    """Return the suffix that names the content, in lower case: `.csv` for `Names.CSV.gz`."""
+    stem, suffix = os.path.splitext(os.fspath(path).lower())  # noqa: PTH122, as pathlib is slow
+    return Path(stem).suffix if suffix in COMPRESSED_SUFFIXES else suffix
 
 
-def rest_of(stream: BufferedIOBase, name: str) -> bytes:
-    chunks, size = [], 0
-    while chunk := stream.read(_CHUNK):
-        require_holdable(size := size + len(chunk), name)
-        chunks.append(chunk)
-    return b"".join(chunks)
-
-
-def require_holdable(size: int, name: str) -> None:
-    if size > LARGEST_FILE:
+def require_within_limit(size: int, name: str) -> None:
+    if size > MAX_FILE_SIZE:
         raise OnomaError(f"{name} is larger than 1 GB, the most to read at once. Split it.")
 
 
-def greatest_size(packed_size: int) -> int:
-    return max(_UNCHECKED, GREATEST_GROWTH * packed_size)
+def max_decompressed_size(compressed_size: int) -> int:
+    return max(_ALWAYS_ALLOWED_SIZE, MAX_COMPRESSION_RATIO * compressed_size)
 
 
-def overgrown(name: str) -> str:
-    return f"{name} unpacks to over {GREATEST_GROWTH} times its size, the limit."
+def ratio_error(name: str, remedy: str) -> OnomaError:
+    cause = f"unpacks to over {MAX_COMPRESSION_RATIO} times its size, the limit."
+    return OnomaError(f"{name} {cause} {remedy}")
 
 
 @contextmanager
-def packed_as(path: PathLike, stream: BinaryIO) -> Iterator[BinaryIO]:
-    """A stream that packs what it is given, if the name ends in .gz."""
+def compress_by_name(path: PathLike, stream: BinaryIO) -> Iterator[BinaryIO]:
+    """Yield a stream that compresses into `stream` if the name ends in .gz, or else `stream`."""
     if Path(path).suffix.lower() != ".gz":
         yield stream
         return
-    with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0) as packing:
-        yield cast(BinaryIO, packing)
+    with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0) as compressing:
+        yield cast(BinaryIO, compressing)
 
 
-class _Counted:
+class _CountingReader:
     def __init__(self, stream: BufferedReader) -> None:
         self.stream, self.size = stream, 0
 
@@ -94,10 +78,12 @@ class _Counted:
         return data
 
 
-class _Unpacking(RawIOBase):
-    def __init__(self, stream: BufferedReader, unpacker: Callable[[Any], Any], name: str) -> None:
-        self._packed, self._size, self._name = _Counted(stream), 0, name
-        self._content = unpacker(self._packed)
+class _DecompressingReader(RawIOBase):
+    def __init__(
+        self, stream: BufferedReader, decompressor: Callable[[Any], Any], name: str
+    ) -> None:
+        self._compressed, self._size, self._name = _CountingReader(stream), 0, name
+        self._content = decompressor(self._compressed)
 
     def readable(self) -> bool:
         return True
@@ -108,6 +94,6 @@ class _Unpacking(RawIOBase):
         except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
             raise OnomaError(f"Cannot read {self._name}: it is damaged ({error}).") from None
         self._size += size
-        if self._size > greatest_size(self._packed.size):
-            raise OnomaError(f"{overgrown(self._name)} If you trust it, unpack it first.")
+        if self._size > max_decompressed_size(self._compressed.size):
+            raise ratio_error(self._name, "If you trust it, unpack it first.")
         return size

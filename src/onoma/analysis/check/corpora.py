@@ -12,8 +12,7 @@ from onoma.analysis.check.result import Checkup, Contents
 from onoma.document import UNKNOWN, Corpus, Document, Entity
 from onoma.errors import OnomaWarning
 from onoma.formats.alignment import aligned, described
-from onoma.formats.opening import Reading
-from onoma.formats.reading import read_path
+from onoma.formats.reading import Reading, read_path
 from onoma.formats.rows import tokens_of
 from onoma.formats.source import Finding, counted, place_of, quoted
 from onoma.languages import language as language_named

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from onoma.annotators.lists.sources import read_lines
 from onoma.errors import OnomaError
+from onoma.formats.input_file import read_lines
 
 _RULE = re.compile(r"-\w*(\s+[-~]\w*)*")
 _MIN_STEM_LENGTH = 3

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from onoma.annotators.lists.sources import read_lines
 from onoma.document import Document
 from onoma.errors import OnomaError, choices
+from onoma.formats.input_file import read_lines
 from onoma.runtime.extras import needing
 from onoma.runtime.paths import PathLike
 from onoma.runtime.tabulation import table

@@ -1,50 +1,42 @@
 """Where a list's entries come from: a recipe's own, plain lists, tables and DELA dictionaries."""
 
-import csv
 import re
-from collections.abc import Container, Iterable, Iterator
-from functools import partial
+from collections.abc import Container, Iterator
 from itertools import chain, islice, pairwise
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
-from zipfile import BadZipFile, ZipFile
+from typing import Literal
 
 from msgspec import Struct
 
 from onoma.annotators.base import BuildContext
 from onoma.errors import OnomaError, choices
-from onoma.runtime.compression import content, greatest_size, overgrown
-from onoma.runtime.decoding import CODE_PAGES, decode
-from onoma.runtime.unicode import composed
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+from onoma.formats import source, workbooks
+from onoma.formats.delimited import SAMPLED_LINES, Rows, read_list_rows, sniff
+from onoma.formats.detection import detect_format
+from onoma.formats.input_file import read_lines
+from onoma.formats.kinds import CSV, DELA, WORKBOOK
+from onoma.runtime.compression import content_suffix
+from onoma.runtime.decoding import CODE_PAGES
 
 LONGEST_ENTRY = 500
-"""Characters. It bounds the work for a token, and catches a file that is prose and not a list."""
+"""In characters. It bounds the work for a token, and catches prose that is given as a list."""
 
 Format = Literal["list", "csv", "tsv", "dela", "workbook"]
-Rows = Iterator[tuple[int, list[str]]]
-"""Each row's line number and cells."""
 Entries = Iterator[tuple[int, str]]
 Columns = int | str | list[int | str] | None
 
-_FORMATS: dict[str, Format] = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".dic": "dela"}
-_FORMATS |= dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook")
-_PACKED = (".gz", ".xz", ".bz2")
-_NAME_ENCODING = f"save it as UTF-8, or give --list-encoding or a recipe's `encoding`: {CODE_PAGES}"
-_MOST_TITLE_ROWS = 20
+_ENCODING_REMEDY = (
+    f"save it as UTF-8, or give --list-encoding or a recipe's `encoding`: {CODE_PAGES}"
+)
 _MOST_ROWS_ABOVE_A_GUESSED_HEADER = 3
 _DELA_COLUMNS = ["form", "lemma", "codes"]
 _DELA_LINE = re.compile(r"((?:\\.|[^\\,])+),((?:\\.|[^\\.])*)\.((?:\\.|[^\\/])+)(?:/.*)?")
 _ESCAPE = re.compile(r"\\(.)")
-_QUOTED = re.compile(r'"[^"]*"')
-_QUOTED_CELL = re.compile(r'(?<![^\t]) *+"((?:[^"]|"")*+)" *+(?![^\t])')
 
 
 class Source(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """Some of a list's entries."""
+    """One source of a list's entries: a file, entries in the recipe, or both."""
 
     file: str | None = None
     entries: list[str] = []
@@ -63,20 +55,19 @@ class Source(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """A file of rules. The words that they derive take the place of the entries."""
 
     def locate(self, context: BuildContext) -> Path | None:
-        """The file, or None where there is none to read."""
+        """Return the file, or None if there is none to read."""
         return None if self.file is None else context.locate(self.file, optional=self.optional)
 
     def read(self, path: Path | None, headings: Container[str] = ()) -> Iterator[str]:
-        """The entries, with those of the file that `locate` found, less a header in `headings`."""
-        found = chain(self.entries, self._entries_in(path, headings) if path else ())
+        """Yield the inline entries and then the file's. A header among `headings` is skipped."""
+        found = chain(self.entries, self._read_file(path, headings) if path else ())
         return map(str.title, found) if self.capitalise else found
 
-    def _entries_in(self, path: Path, headings: Container[str]) -> Iterator[str]:
-        suffix = Path(path.stem if path.suffix in _PACKED else path.name).suffix.lower()
-        format = self.format or _FORMATS.get(suffix, "tsv" if self.column else "list")
+    def _read_file(self, path: Path, headings: Container[str]) -> Iterator[str]:
+        format = self.format or self._format_of(path)
         entries = filter(itemgetter(1), self._numbered_entries(path, format))
         empty = True
-        for number, entry in _below_heading(entries, headings, may_have_title=format != "list"):
+        for number, entry in _skip_header(entries, headings, may_have_title=format != "list"):
             if len(entry) > LONGEST_ENTRY:
                 raise OnomaError(
                     f"{path}:{number}: an entry of {len(entry)} characters; the limit is "
@@ -88,33 +79,40 @@ class Source(Struct, forbid_unknown_fields=True, omit_defaults=True):
             remedy = "Check `column` and `where`" if self.column or self.where else "Add some"
             raise OnomaError(f"{path}: the file gives no entries. {remedy}, or leave it out.")
 
-    def _numbered_entries(self, path: Path, format: Format) -> Entries:
-        if format == "workbook":
-            rows = _workbook_rows(path, self._headings(self.column))
-            return self._cells(path, rows, self.column, header=False)
-        lines = read_lines(path, self.encoding, _NAME_ENCODING)
-        if format == "dela":
+    def _format_of(self, path: Path) -> str:
+        """Only the name tells, since a list may hold anything. A .tsv is not divided at commas."""
+        if content_suffix(path) in (".tsv", ".tab"):
+            return "tsv"
+        default = "tsv" if self.column else "list"
+        return detect_format(source.Source(str(path), ""), (CSV, DELA, WORKBOOK), default)
+
+    def _numbered_entries(self, path: Path, format: str) -> Entries:
+        if format == WORKBOOK:
+            rows = workbooks.read_rows(path, self._headings(self.column))
+            return self._select_cells(path, rows, self.column, header=False)
+        lines = read_lines(path, self.encoding, _ENCODING_REMEDY)
+        if format == DELA:
             rows = chain([(0, _DELA_COLUMNS)], _dela_rows(path, lines))
-            return self._cells(path, rows, self.column or "form", header=True)
+            return self._select_cells(path, rows, self.column or "form", header=True)
         if format == "list" and not self.where:
             return _plain_entries(path, lines)
-        return self._cells(path, table_rows(path, lines, format), self.column, header=False)
+        rows = _table_rows(path, lines, self._headings(self.column), is_tsv=format != CSV)
+        return self._select_cells(path, rows, self.column, header=False)
 
     def _headings(self, column: Columns) -> list[str]:
-        return [name for name in map(str, [*_listed(column), *self.where]) if not name.isdecimal()]
+        return [name for name in map(str, [*_as_list(column), *self.where]) if not name.isdecimal()]
 
-    def _cells(self, path: Path, rows: Rows, column: Columns, header: bool) -> Entries:
-        chosen, named = _listed(column), self._headings(column)
-        rows = _from_header(rows, named)
+    def _select_cells(self, path: Path, rows: Rows, column: Columns, header: bool) -> Entries:
+        chosen, named = _as_list(column), self._headings(column)
         number, first = next(rows, (0, []))
         if not first:
             return
-        places = [_place(path, number, first, str(name)) for name in chosen]
+        indices = [_column_index(path, number, first, str(name)) for name in chosen]
         tests = [
-            (_place(path, number, first, name), _expression(path, pattern))
+            (_column_index(path, number, first, name), _compile_filter(path, pattern))
             for name, pattern in self.where.items()
         ]
-        width = 1 + max([*places, *(place for place, _ in tests)], default=0)
+        width = 1 + max([*indices, *(index for index, _ in tests)], default=0)
         rows = rows if header or named else chain([(number, first)], rows)
         for number, row in rows:
             if column is None and any(row[1:]):
@@ -127,115 +125,49 @@ class Source(Struct, forbid_unknown_fields=True, omit_defaults=True):
                     f"{path}:{number}: {len(row)} columns, but column {width} is needed. "
                     "Complete the row or remove it."
                 )
-            if not tests or all(test.search(row[place]) for place, test in tests):
-                yield number, " ".join([row[place] for place in places]).strip()
+            if not tests or all(test.search(row[index]) for index, test in tests):
+                yield number, " ".join([row[index] for index in indices]).strip()
 
 
-def read_lines(
-    path: Path, encoding: str | None = None, remedy: str = "save it as UTF-8"
-) -> list[str]:
-    """The lines of a text file, which may be compressed, with letters composed."""
-    try:
-        data = content(path)
-    except OSError as error:
-        raise OnomaError(f"Cannot read {path}: {error.strerror}.") from None
-    text = composed(decode(data, str(path), encoding, remedy))
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-
-
-def table_rows(path: Path, lines: list[str], format: Format) -> Rows:
-    """The rows that are not empty. CSV has whichever separator its first row shows."""
-    lines = ["" if line.startswith(("# ", "sep=")) else line for line in lines]
-    if format == "csv":
-        first = _QUOTED.sub("", next(filter(str.strip, lines), "")).strip()
-        separator = next((mark for mark in "\t;" if mark in first), ",")
-        reader = csv.reader(
-            (f"{line} " for line in lines), delimiter=separator, skipinitialspace=True
-        )
+def _table_rows(path: Path, lines: list[str], names: list[str], is_tsv: bool) -> Rows:
+    """Return a table's rows from the header with these names on, or else all of them."""
+    head = ["" if line.startswith("# ") else line for line in lines[: _header_limit(lines)]]
+    layout = sniff(head, names)
+    if layout and layout.has_header:
+        lines, delimiter = [""] * layout.start + lines[layout.start :], layout.delimiter
+    elif is_tsv:
+        delimiter = "\t"
+    elif layout and len(layout.first_row) > 1:
+        delimiter = layout.delimiter
     else:
-        # Spreadsheets quote whole cells, and other programs write a lone quotation mark as it is.
-        lines = [_QUOTED_CELL.sub(_unquoted, line) if '"' in line else line for line in lines]
-        reader = csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-
-    def closed(first: int) -> bool:
-        return sum(line.count('"') for line in lines[first - 1 : reader.line_num]) % 2 == 0
-
-    number, width = 1, 0
-    try:
-        for row in reader:
-            # A cell may hold line breaks, but a stray quotation mark seldom leaves a full row.
-            if reader.line_num != number and not (1 < len(row) == width and closed(number)):
-                raise csv.Error("a quotation mark is not closed on its line")
-            if any(cells := list(map(str.strip, row))):
-                yield number, cells
-                width = len(row)
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise OnomaError(f"{path}:{number}: {error}. Put one row on each line.") from None
+        # The table has a title or only one column. If it has one, a comma is still a delimiter.
+        layout = sniff(head, accepts=_mostly_has_columns)
+        delimiter = layout.delimiter if layout else ","
+    return read_list_rows(lines, path, None if is_tsv and delimiter == "\t" else delimiter)
 
 
-def _listed(column: Columns) -> list[int | str]:
+def _header_limit(lines: list[str]) -> int:
+    """Count the lines among which the header must be. Comments and empty lines do not count."""
+    filled = (n for n, line in enumerate(lines) if line.strip() and not line.startswith("# "))
+    return next(islice(filled, SAMPLED_LINES, None), len(lines))
+
+
+def _mostly_has_columns(rows: list[list[str]]) -> bool:
+    return 2 * sum(len(row) > 1 for row in rows) > len(rows)
+
+
+def _as_list(column: Columns) -> list[int | str]:
     return column if isinstance(column, list) else [1 if column is None else column]
 
 
-def _below_heading(entries: Entries, headings: Container[str], may_have_title: bool) -> Entries:
-    """A header is the first row, or opens the table below a title and an empty row."""
+def _skip_header(entries: Entries, headings: Container[str], may_have_title: bool) -> Entries:
+    """Skip a header, which is the first row, or the first below a title and an empty row."""
     head = list(islice(entries, _MOST_ROWS_ABOVE_A_GUESSED_HEADER + 2))
-    for place, ((number, entry), (following, _)) in enumerate(pairwise(head)):
-        opens = may_have_title and head[place - 1][0] + 1 < number == following - 1
-        if entry.casefold() in headings and (opens or not place):
-            return chain(head[place + 1 :], entries)
+    for index, ((number, entry), (following, _)) in enumerate(pairwise(head)):
+        opens = may_have_title and head[index - 1][0] + 1 < number == following - 1
+        if entry.casefold() in headings and (opens or not index):
+            return chain(head[index + 1 :], entries)
     return chain(head, entries)
-
-
-def _from_header(rows: Rows, names: list[str]) -> Rows:
-    """Without the title rows above the one that has these names, if there is such a row."""
-    head = list(islice(rows, _MOST_TITLE_ROWS))
-    return chain(head[_header_in(head, names) or 0 :], rows)
-
-
-def _header_in(head: Iterable[tuple[int, list[str]]], names: list[str]) -> int | None:
-    wanted = set(map(str.casefold, names))
-    headers = (n for n, (_, row) in enumerate(head) if wanted.issubset(map(str.casefold, row)))
-    return next(headers, None)
-
-
-def _workbook_rows(path: Path, names: list[str]) -> Rows:
-    """Of the first sheet that has these names in its header, or else of the first of all."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if _unpacked_size(path) > greatest_size(path.stat().st_size):
-            raise OnomaError(f"{overgrown(str(path))} Save its sheet as CSV.")
-        with path.open("rb") as stream:
-            workbook = CalamineWorkbook.from_filelike(stream)
-        sheet_at = partial(workbook.get_sheet_by_index, load_merged_cells=False)
-        for sheet in map(sheet_at, range(len(workbook.sheet_names))):
-            if _header_in(islice(_sheet_rows(sheet), _MOST_TITLE_ROWS), names) is not None:
-                return _sheet_rows(sheet)
-        return _sheet_rows(sheet_at(0))
-    except (OSError, CalamineError) as error:
-        raise OnomaError(f"Cannot read {path}: {getattr(error, 'strerror', 0) or error}.") from None
-
-
-def _unpacked_size(path: Path) -> int:
-    try:
-        with ZipFile(path) as archive:
-            return sum(member.file_size for member in archive.infolist())
-    except (BadZipFile, NotImplementedError, ValueError):  # an .xls, or for its reader to refuse
-        return 0
-
-
-def _sheet_rows(sheet: "CalamineSheet") -> Rows:
-    for number, row in enumerate(sheet.iter_rows() if sheet.height else (), 1):
-        # A workbook holds the model number 911 as 911.0.
-        whole = (int(c) if isinstance(c, float) and c.is_integer() else c for c in row)
-        if any(cells := [str(cell).strip() for cell in whole]):
-            yield number, cells
-
-
-def _unquoted(cell: re.Match[str]) -> str:
-    return cell[1].replace('""', '"').replace("\t", " ")
 
 
 def _plain_entries(path: Path, lines: list[str]) -> Entries:
@@ -262,7 +194,7 @@ def _dela_rows(path: Path, lines: list[str]) -> Rows:
         yield number, [form, lemma or form, codes]
 
 
-def _place(path: Path, number: int, first: list[str], column: str) -> int:
+def _column_index(path: Path, number: int, first: list[str], column: str) -> int:
     if column.isdecimal() and int(column) > 0:
         return int(column) - 1
     names = [cell.casefold() for cell in first]
@@ -274,7 +206,7 @@ def _place(path: Path, number: int, first: list[str], column: str) -> int:
     return names.index(column.casefold())
 
 
-def _expression(path: Path, pattern: str) -> re.Pattern[str]:
+def _compile_filter(path: Path, pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern)
     except re.error as error:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from onoma.cli.studies import RecipeName, Setup, experiment
+from onoma.cli.studies import RecipeName, StudyOptions, experiment
 
 if TYPE_CHECKING:
     from onoma.experiments import Comparison
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @experiment
 def ablate(
-    setup: Setup,
+    setup: StudyOptions,
     recipe: RecipeName = "default",
     without: Annotated[
         list[str] | None,

@@ -1,13 +1,13 @@
 """`onoma amend`"""
 
-from onoma.cli.bundles import bundled
 from onoma.cli.models import ModelOptions
+from onoma.cli.option_groups import expand_options
 from onoma.cli.options import NewModel
 from onoma.cli.outputs import model_stream
 from onoma.cli.terminal import say
 
 
-@bundled
+@expand_options
 def amend(model: ModelOptions, output: NewModel) -> None:
     """Add lists and grammars to a model, with no retraining."""
     with model_stream(output, model.files) as stream:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from onoma.cli.corpora import files_of
+from onoma.cli.corpora import corpus_files
 from onoma.cli.models import ModelOptions
 from onoma.cli.options import (
     AsJson,
@@ -44,7 +44,7 @@ def check(
     """Count what corpora hold, and list what is amiss. The status is 1 if there are faults."""
     from onoma.analysis.check.corpora import check
 
-    with output_stream(STANDARD, files_of(files)) as stream:
+    with output_stream(STANDARD, corpus_files(files)) as stream:
         checkup = check(
             *files,
             model=ModelOptions(model, threads=threads).load() if model else None,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from onoma.cli.models import ModelOptions
-from onoma.cli.studies import Setup, experiment
+from onoma.cli.studies import StudyOptions, experiment
 from onoma.errors import OnomaError
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @experiment
 def compare(
-    setup: Setup,
+    setup: StudyOptions,
     recipe: Annotated[
         list[str] | None, Option(metavar="NAME|FILE.toml", help="A recipe to train. Repeat it.")
     ] = None,

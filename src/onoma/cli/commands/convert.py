@@ -5,14 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from onoma.cli.bundles import bundled
-from onoma.cli.corpora import CorpusOptions, files_of, mention_repairs
+from onoma.cli.corpora import CorpusOptions, corpus_files, report_repairs
+from onoma.cli.option_groups import expand_options
 from onoma.cli.options import CorpusFormat, LanguageCode
 from onoma.cli.outputs import STANDARD
 from onoma.cli.terminal import say
 
 
-@bundled
+@expand_options
 def convert(
     files: Annotated[list[Path], Argument(metavar="FILE|FOLDER", help="Labelled corpora.")],
     reading: CorpusOptions,
@@ -41,13 +41,16 @@ def convert(
     language: LanguageCode = None,
 ) -> None:
     """Write corpora in another format, and say what is lost."""
-    from onoma.cli.results import VIEW, output_format, results
+    from onoma.cli.results import document_writer, output_format
     from onoma.formats import losses
+    from onoma.formats.writing import MARKED
 
     format = output_format(to, output)
-    with results(output, format, files_of(files), scheme=scheme, language=language) as out:
+    with document_writer(
+        output, format, corpus_files(files), scheme=scheme, language=language
+    ) as out:
         corpus = reading.read(files, source_format)
-        mention_repairs(corpus)
+        report_repairs(corpus)
         out.write(corpus)
-    for loss in losses.in_words(corpus, format) if format != VIEW else ():
+    for loss in losses.describe_losses(corpus, format) if format != MARKED else ():
         say(f"Warning: {loss}")

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from onoma.cli.bundles import bundled
-from onoma.cli.corpora import CorpusOptions, files_of
+from onoma.cli.corpora import CorpusOptions, corpus_files
 from onoma.cli.models import ModelOptions
+from onoma.cli.option_groups import expand_options
 from onoma.cli.options import (
     AsJson,
     LabelRules,
@@ -19,7 +19,7 @@ from onoma.cli.terminal import say
 from onoma.errors import OnomaError
 
 
-@bundled
+@expand_options
 def evaluate(
     gold: Annotated[list[Path], Argument(metavar="GOLD", help="Labelled corpora.")],
     model: ModelOptions,
@@ -54,7 +54,7 @@ def evaluate(
         metric_named(metric)
     if page == STANDARD or (train and not page):
         raise OnomaError("Name the page's file, as in --report report.html.")
-    inputs = [*files_of(gold, train), *model.files, mapping]
+    inputs = [*corpus_files(gold, train), *model.files, mapping]
     with output_stream(page, inputs) if page else nullcontext() as stream:
         recogniser = model.load()
         recogniser = recogniser.only(*only) if only else recogniser

@@ -64,4 +64,5 @@ def extend(
         )
         for name, entries in extension.lists.items() if streams else ():
             streams[name].writelines(f"{entry}\n".encode() for entry in sorted(entries))
+            streams[name].flush()  # A full disk must show before any list is replaced.
     show(json.dumps(extension.sizes()) if as_json else extension)

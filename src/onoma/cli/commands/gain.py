@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from onoma.cli.studies import RecipeName, Setup, experiment
+from onoma.cli.studies import RecipeName, StudyOptions, experiment
 from onoma.errors import OnomaError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @experiment
 def gain(
-    setup: Setup,
+    setup: StudyOptions,
     recipe: RecipeName = "default",
     threshold: Annotated[
         list[float] | None,

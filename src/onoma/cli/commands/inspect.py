@@ -3,12 +3,13 @@
 from typing import Annotated
 
 from msgspec import json
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import onoma
 from onoma.cli.models import ModelOptions
 from onoma.cli.options import AsJson, Encoding
 from onoma.cli.outputs import show
+from onoma.cli.texts import TextInput, TextOptions
 
 
 def inspect(
@@ -23,10 +24,7 @@ def inspect(
     encoding: Encoding = None,
 ) -> None:
     """Show a model's card, labels, recipe and strongest features."""
-    from onoma.cli.inputs import Inputs
-
-    inputs = Inputs(texts or [], None, encoding=encoding)
-    found = onoma.inspect(ModelOptions(model).load(), filter(None, inputs) if texts else None)
-    if inputs.failures:
-        raise Exit(1)
+    source = TextInput(TextOptions(texts, encoding=encoding))
+    found = onoma.inspect(ModelOptions(model).load(), source.documents if texts else None)
+    source.failures.exit_if_any()
     show(json.encode(found).decode() if as_json else found)

@@ -1,7 +1,5 @@
 """`onoma match`"""
 
-import re
-from collections.abc import Iterator
 from typing import Annotated
 
 from typer import Argument, Option
@@ -10,13 +8,10 @@ import onoma
 from onoma.cli.models import ModelOptions
 from onoma.cli.options import Encoding, LanguageCode, ListEncoding, Resources, Texts
 from onoma.cli.outputs import STANDARD, output_stream
-from onoma.cli.rules import Lists, by_label
-from onoma.cli.terminal import harmless
-from onoma.document import Document
+from onoma.cli.rules import Lists, read_lists_by_label
+from onoma.cli.texts import TextInput, TextOptions
 from onoma.errors import OnomaError
-
-_CONTEXT = 30
-_SPACES = re.compile(r"\s+")
+from onoma.runtime.terminal import escape_controls
 
 
 def match(
@@ -39,37 +34,26 @@ def match(
     list_encoding: ListEncoding = None,
 ) -> None:
     """Show what a grammar matches, each match in its context."""
-    from onoma.cli.inputs import Inputs
     from onoma.formats import dump
+    from onoma.formats.concordance import concordance_lines
 
     if model and recipe:
         raise OnomaError("--model and --recipe both supply lists. Give one of them.")
     matcher = onoma.load_grammar(
         grammar,
         language=language,
-        lists=by_label(lists, "--list cities", list_encoding),
+        lists=read_lists_by_label(lists, "--list cities", list_encoding),
         recipe=ModelOptions(model).load() if model else recipe,
         resources=resources,
     )
-    documents = Inputs(inputs or [STANDARD], None, encoding=encoding)
-    with documents.into(output_stream(STANDARD, [*documents.paths, grammar])) as stream:
-        matched = matcher.pipe(document for document in documents if document is not None)
+    source = TextInput(TextOptions(inputs, encoding=encoding))
+    with source.writing_to(output_stream(STANDARD, [*source.files, grammar])) as stream:
+        matched = matcher.pipe(source.documents)
         if as_json:
             dump(matched, stream, "jsonl")
         else:
             width = max(map(len, matcher.labels))
-            lines = (line for document in matched for line in _concordance(document, width))
-            stream.writelines(f"{harmless(line)}\n".encode(errors="replace") for line in lines)
-
-
-def _concordance(document: Document, width: int) -> Iterator[str]:
-    """A text's matches get their own line's number, and a corpus's that of their document."""
-    text, (file, _, first) = document.text, (document.origin or "").rpartition(":")
-    line, counted = 1, 0
-    for found in document.entities:
-        line += text.count("\n", counted, found.start)
-        counted = found.start
-        place = f"{file}:{line}" if first == "1" else document.origin or ""
-        before = _SPACES.sub(" ", text[max(found.start - _CONTEXT, 0) : found.start])
-        rest = _SPACES.sub(" ", f"[{found.text}]{text[found.end : found.end + _CONTEXT]}")
-        yield f"{place}  {found.label:{width}}  {before:>{_CONTEXT}}{rest.rstrip()}"
+            lines = (line for document in matched for line in concordance_lines(document, width))
+            stream.writelines(
+                f"{escape_controls(line)}\n".encode(errors="replace") for line in lines
+            )

@@ -5,14 +5,14 @@ from typing import Annotated
 from typer import Option
 
 import onoma
-from onoma.cli.bundles import bundled
 from onoma.cli.models import ModelOptions
+from onoma.cli.option_groups import expand_options
 from onoma.cli.options import Output
 from onoma.cli.outputs import STANDARD
-from onoma.cli.texts import TextOptions
+from onoma.cli.texts import TextInput, TextOptions
 
 
-@bundled
+@expand_options
 def rank(
     model: ModelOptions,
     texts: TextOptions,
@@ -24,9 +24,9 @@ def rank(
     ] = None,
 ) -> None:
     """Choose the sentences most worth annotating next."""
-    from onoma.cli.results import output_format, results
+    from onoma.cli.results import document_writer, output_format
 
-    format, documents = output_format(to, output), texts.documents()
-    inputs = [*documents.paths, *model.files]
-    with documents.into(results(output, format, inputs, predicted=True)) as out:
-        out.write(onoma.rank(model.load(), filter(None, documents), n, threads=model.threads))
+    format, source = output_format(to, output), TextInput(texts)
+    inputs = [*source.files, *model.files]
+    with source.writing_to(document_writer(output, format, inputs, predicted=True)) as out:
+        out.write(onoma.rank(model.load(), source.documents, n, threads=model.threads))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from onoma.cli.outputs import STANDARD
-from onoma.cli.studies import RecipeName, Setup, experiment
+from onoma.cli.studies import RecipeName, StudyOptions, experiment
 from onoma.cli.terminal import say
 from onoma.errors import OnomaError
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @experiment
 def reduce(
-    setup: Setup,
+    setup: StudyOptions,
     output: Annotated[
         str, Option("--output", "-o", metavar="FILE.toml", help="Where to write the new recipe.")
     ],

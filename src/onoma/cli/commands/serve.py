@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from typer import Option
 
 import onoma
-from onoma.cli.bundles import bundled
 from onoma.cli.models import ModelOptions
+from onoma.cli.option_groups import expand_options
 from onoma.errors import OnomaError
 
 
@@ -30,7 +30,7 @@ class _Models(ModelOptions):
         return ModelOptions(**options).load()
 
 
-@bundled
+@expand_options
 def serve(
     models: _Models,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,

@@ -1,21 +1,20 @@
 """`onoma split`"""
 
 from contextlib import ExitStack
-from itertools import compress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from onoma.cli.bundles import bundled
-from onoma.cli.corpora import CorpusOptions, files_of, mention_repairs
+from onoma.cli.corpora import CorpusOptions, corpus_files, report_repairs
+from onoma.cli.option_groups import expand_options
 from onoma.cli.options import LanguageCode
 from onoma.cli.outputs import STANDARD
 from onoma.cli.terminal import say
 from onoma.errors import OnomaError
 
 
-@bundled
+@expand_options
 def split(
     files: Annotated[list[Path], Argument(metavar="FILE|FOLDER", help="Labelled corpora.")],
     reading: CorpusOptions,
@@ -31,9 +30,8 @@ def split(
     language: LanguageCode = None,
 ) -> None:
     """Hold out a part of a corpus to evaluate on."""
-    from onoma import languages
-    from onoma.cli.results import output_format, results
-    from onoma.experiments.splits import Split
+    from onoma.cli.results import document_writer, output_format
+    from onoma.experiments.holdout import hold_out
     from onoma.formats import losses
     from onoma.formats.corpora import labels_in
     from onoma.formats.source import counted
@@ -43,24 +41,22 @@ def split(
         raise OnomaError("Give --train, --test and --dev each a file of its own.")
     if count < len(names):
         raise OnomaError("With --dev, --one-in 2 leaves nothing to train on. Give 3 or more.")
-    formats, inputs = [output_format(None, name) for name in names], list(files_of(files))
+    formats, inputs = [output_format(None, name) for name in names], list(corpus_files(files))
     with ExitStack() as stack:
         outputs = [
-            stack.enter_context(results(name, format, inputs, language=language))
+            stack.enter_context(document_writer(name, format, inputs, language=language))
             for name, format in zip(names, formats, strict=True)
         ]
         corpus = reading.read(files)
-        mention_repairs(corpus)
-        dealt = Split.folded(corpus, languages.language(language), None, count, seed)
-        # The last folds are held out, so that --dev does not change the test file.
-        places = (dealt.folds - (count - len(names))).clip(0)
-        parts = [list(compress(dealt.units, places == place)) for place in range(len(names))]
+        report_repairs(corpus)
+        parts, unit = hold_out(corpus, len(names) - 1, count, language, seed)
         for output, part in zip(outputs, parts, strict=True):
             output.write(part)
+            output.flush()  # A full disk must show before any of the files is replaced.
     for name, format, part in zip(names, formats, parts, strict=True):
         entities = counted(sum(len(document.entities) for document in part), "entity", "entities")
-        say(f"Wrote {name}: {counted(len(part), dealt.unit)}, {entities}.")
-        for loss in losses.in_words(part, format):
+        say(f"Wrote {name}: {counted(len(part), unit)}, {entities}.")
+        for loss in losses.describe_losses(part, format):
             say(f"Warning: {loss}")
-        if lacked := sorted(labels_in(corpus) - labels_in(part)):
-            say(f"Warning: {name} has no {', '.join(lacked)}. Annotate more of them.")
+        if missing := sorted(labels_in(corpus) - labels_in(part)):
+            say(f"Warning: {name} has no {', '.join(missing)}. Annotate more of them.")

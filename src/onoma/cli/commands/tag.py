@@ -6,15 +6,16 @@ from typing import Annotated
 
 from typer import Option
 
-from onoma.cli.bundles import bundled
 from onoma.cli.models import ModelOptions
+from onoma.cli.option_groups import expand_options
 from onoma.cli.options import Output
 from onoma.cli.outputs import STANDARD
 from onoma.cli.terminal import say
-from onoma.cli.texts import TextOptions
+from onoma.cli.texts import TextInput, TextOptions
+from onoma.errors import OnomaError
 
 
-@bundled
+@expand_options
 def tag(
     model: ModelOptions,
     texts: TextOptions,
@@ -33,12 +34,15 @@ def tag(
     ] = False,
 ) -> None:
     """Find the entities in texts, tables or corpora."""
-    from onoma.cli.results import output_format, results
+    from onoma.cli.results import document_writer, output_format
 
-    format, documents = output_format(to, output), texts.documents(known)
-    inputs = [*documents.paths, *model.files]
-    with documents.into(results(output, format, inputs, predicted=True)) as out:
+    if known and texts.column is not None:
+        raise OnomaError('With --known, the text is the field "text". Leave out --column.')
+    format, source = output_format(to, output), TextInput(texts, keep_entities=known)
+    inputs = [*source.files, *model.files]
+    with source.writing_to(document_writer(output, format, inputs, predicted=True)) as out:
         recogniser = model.load()
         if not texts.inputs and sys.stdin.isatty():
             say(f"Type the text, and then Ctrl-{'Z' if os.name == 'nt' else 'D'} on a new line.")
-        out.write(documents.through(recogniser.complete if known else recogniser.pipe, out.flush))
+        pipe = recogniser.complete if known else recogniser.pipe
+        out.write(source.documents.apply(pipe, out.flush))

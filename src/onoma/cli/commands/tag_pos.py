@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 
 import onoma
-from onoma.cli.bundles import bundled
+from onoma.cli.option_groups import expand_options
 from onoma.cli.options import Output, TaggerName, Threads
 from onoma.cli.outputs import STANDARD, text_stream
-from onoma.cli.texts import TextOptions
+from onoma.cli.texts import TextInput, TextOptions
 
 
-@bundled
+@expand_options
 def tag_pos(
     tagger: TaggerName, texts: TextOptions, output: Output = STANDARD, threads: Threads = None
 ) -> None:
@@ -17,10 +17,10 @@ def tag_pos(
     from onoma.formats import dump
     from onoma.formats.columns import tagged
 
-    documents = texts.documents()
-    with documents.into(text_stream(output, [*documents.paths, tagger])) as stream:
-        bare = (replace(document, columns=None) for document in documents if document)
-        found = onoma.load_pos(tagger, threads=threads).pipe(bare)
+    source = TextInput(texts)
+    with source.writing_to(text_stream(output, [*source.files, tagger])) as stream:
+        untagged = (replace(document, columns=None) for document in source.documents)
+        found = onoma.load_pos(tagger, threads=threads).pipe(untagged)
         if output.removesuffix(".gz").endswith(".conllu"):
             dump(found, stream, "conllu")
         else:

@@ -8,16 +8,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 import onoma
-from onoma.cli.bundles import bundled
-from onoma.cli.corpora import CorpusOptions, files_of, mention_repairs
+from onoma.cli.corpora import CorpusOptions, corpus_files, report_repairs
 from onoma.cli.models import ModelOptions
+from onoma.cli.option_groups import expand_options
 from onoma.cli.options import LanguageCode, NewModel, Resources, Threads
 from onoma.cli.outputs import model_stream, show
 from onoma.cli.terminal import progress_bar, say
 from onoma.errors import OnomaError
 
 
-@bundled
+@expand_options
 def train(
     output: NewModel,
     reading: CorpusOptions,
@@ -60,12 +60,12 @@ def train(
     if not (files or partial):
         raise OnomaError("There is nothing to train on. Name a labelled corpus.")
     began = time.perf_counter()
-    inputs = [*files_of(files, dev, partial, vectors, [resources]), recipe, start]
+    inputs = [*corpus_files(files, dev, partial, vectors, [resources]), recipe, start]
     with model_stream(output, inputs) as stream, progress_bar() as progress:
         earlier = ModelOptions(start, threads=threads).load() if start else None
         corpus, held_out = reading.read(files), reading.read(dev)
         parts = [reading.read([path]) for path in partial or ()]
-        mention_repairs(corpus, held_out, *parts)
+        report_repairs(corpus, held_out, *parts)
         documents = [*corpus, *chain.from_iterable(map(partially, parts))]
         model = onoma.train(
             documents,

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import onoma
-from onoma.cli.corpora import files_of, read_tagged_corpora
+from onoma.cli.corpora import corpus_files, read_tagged_corpora
 from onoma.cli.options import Encoding, LanguageCode, TagColumn, Threads
 from onoma.cli.outputs import model_stream
 from onoma.cli.terminal import progress_bar, say
@@ -27,7 +27,7 @@ def train_pos(
 ) -> None:
     """Train a part-of-speech tagger."""
     began = time.perf_counter()
-    with model_stream(output, files_of(files)) as stream, progress_bar() as progress:
+    with model_stream(output, corpus_files(files)) as stream, progress_bar() as progress:
         tagger = onoma.train_pos(
             read_tagged_corpora(files, encoding),
             method=method,

@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Annotated, cast
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import onoma
 from onoma.cli.options import Encoding, Output
 from onoma.cli.outputs import STANDARD, text_stream
+from onoma.cli.texts import TextInput, TextOptions
 
 if TYPE_CHECKING:
     from onoma.text.sera import Script
@@ -21,17 +22,15 @@ def transliterate(
     encoding: Encoding = None,
 ) -> None:
     """Convert Amharic between fidel and SERA."""
-    from onoma.cli.inputs import Inputs
     from onoma.formats import dump, format_for
     from onoma.formats.columns import tagged
 
     script = cast("Script", to)
-    onoma.transliterate("", script)  # a wrong name is refused before any input is awaited
-    inputs = Inputs([source], None, labelled=True, encoding=encoding)
-    with text_stream(output, inputs.paths) as stream:
-        documents = [onoma.transliterate(document, script) for document in inputs if document]
-        if inputs.failures:
-            raise Exit(1)
+    onoma.transliterate("", script)  # This refuses a wrong name before any input is awaited.
+    inputs = TextInput(TextOptions([source], encoding=encoding), keep_entities=True)
+    with text_stream(output, inputs.files) as stream:
+        documents = [onoma.transliterate(document, script) for document in inputs.documents]
+        inputs.failures.exit_if_any()
         if any(document.entities for document in documents):
             default = "conll" if documents[0].tokens else "jsonl"
             named = output != STANDARD and not output.endswith(".txt")

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 import onoma
 from onoma.cli.options import Column, Encoding, LanguageCode
 from onoma.cli.outputs import STANDARD, model_stream
 from onoma.cli.terminal import progress_bar, say
+from onoma.cli.texts import TextInput, TextOptions
 from onoma.errors import OnomaError
 
 
@@ -28,20 +29,20 @@ def vectors(
 ) -> None:
     """Learn word vectors from text, or compile a file of them."""
     from onoma.annotators.vectors.text_files import holds_vectors
-    from onoma.cli.inputs import LINES, Inputs
 
-    source = Inputs(inputs, LINES if lines else None, column=column, encoding=encoding)
+    source = TextInput(TextOptions(inputs, lines=lines, column=column, encoding=encoding))
     named = [Path(name) for name in inputs if name != STANDARD]
-    ready = [path for path in named if path.is_file() and holds_vectors(path)]
-    if ready and len(inputs) > 1:
-        raise OnomaError(f"{ready[0]} holds vectors already. Give it alone, or give only text.")
-    with model_stream(output, source.paths) as stream, progress_bar() as progress:
-        if ready:
-            table = onoma.read_vectors(ready[0], language=language)
+    vector_files = [path for path in named if path.is_file() and holds_vectors(path)]
+    if vector_files and len(inputs) > 1:
+        raise OnomaError(
+            f"{vector_files[0]} holds vectors already. Give it alone, or give only text."
+        )
+    with model_stream(output, source.files) as stream, progress_bar() as progress:
+        if vector_files:
+            table = onoma.read_vectors(vector_files[0], language=language)
         else:
-            texts = (document.text for document in source if document)
+            texts = (document.text for document in source.documents)
             table = onoma.learn_vectors(texts, language=language, epochs=epochs, progress=progress)
         table.dump(stream)
     say(f"Wrote {output}: {len(table.index):,} words in {table.dimensions} dimensions.")
-    if source.failures:
-        raise Exit(1)
+    source.failures.exit_if_any()

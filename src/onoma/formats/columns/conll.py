@@ -29,8 +29,8 @@ def read(source: Source) -> Corpus:
     return corpus_of(sheet(source))
 
 
-def write(documents: Iterable[Document], options: rows.Options) -> Iterator[bytes]:
-    return rows.in_columns(documents, options, rows.cells, _mark, least_levels=1)
+def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
+    return rows.write_columns(documents, options, rows.token_columns, _mark, least_levels=1)
 
 
 def _mark(name: str) -> str:

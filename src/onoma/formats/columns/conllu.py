@@ -127,16 +127,20 @@ def _found(table: Table, sentence: slice, text: str) -> list[int]:
     return starts
 
 
-def write(documents: Iterable[Document], options: rows.Options) -> Iterator[bytes]:
+def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
     count = 0
-    for document in rows.tagged(documents, options):
-        tokens, words, notes = rows.tokens_of(document), rows.words(document), _notes(document)
+    for document in rows.taggable_documents(documents, options):
+        tokens, words, notes = (
+            rows.tokens_of(document),
+            rows.token_texts(document),
+            _notes(document),
+        )
         columns = [
-            rows.column(document, names) or ["_"] * len(words)
+            rows.find_column(document, names) or ["_"] * len(words)
             for names in rows.TREEBANK_COLUMNS.values()
         ]
-        rows.require_plain(document, [words, *columns])
-        name = rows.name_of(document).strip()
+        rows.require_plain_cells(document, [words, *columns])
+        name = rows.one_line_id(document).strip()
         lines = [f"# newdoc id = {name}" if name else "# newdoc"]
         for first, last in tokens.sentences():
             count += 1
@@ -144,17 +148,17 @@ def write(documents: Iterable[Document], options: rows.Options) -> Iterator[byte
             lines += [f"# sent_id = {count}", "# text = " + _LINE_BREAKS.sub(" ", text)]
             cells = (column[first:last] for column in (words, *columns, notes))
             lines += [*_lines(zip(*cells, strict=True)), ""]
-        yield rows.encoded("\n".join(lines) + "\n")
+        yield rows.encode_utf8("\n".join(lines) + "\n")
 
 
 def _notes(document: Document) -> list[str]:
     if label := next((e.label for e in document.entities if "|" in e.label), None):
-        raise rows.refusal(document, f"the label {quoted(label)} cannot stand in CoNLL-U")
+        raise rows.unwritable_error(document, f"the label {quoted(label)} cannot stand in CoNLL-U")
     tokens = rows.tokens_of(document)
     joined = set(tokens.starts).intersection(tokens.ends)
     return [
         "|".join([f"NE={tag}"] * (tag != "O") + ["SpaceAfter=No"] * (end in joined)) or "_"
-        for tag, end in zip(rows.stacked(document), tokens.ends, strict=True)
+        for tag, end in zip(rows.stacked_tags(document), tokens.ends, strict=True)
     ]
 
 

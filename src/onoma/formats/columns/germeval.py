@@ -54,14 +54,14 @@ def read(source: Source) -> Corpus:
     return corpus_of(sheet(source))
 
 
-def write(documents: Iterable[Document], options: rows.Options) -> Iterator[bytes]:
-    return rows.in_columns(documents, options, _cells, _mark, least_levels=2)
+def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
+    return rows.write_columns(documents, options, _cells, _mark, least_levels=2)
 
 
 def _cells(document: Document) -> list[list[str]]:
     sentences = rows.tokens_of(document).sentences()
     numbers = [str(n) for first, last in sentences for n in range(1, last - first + 1)]
-    return [numbers, rows.words(document)]
+    return [numbers, rows.token_texts(document)]
 
 
 def _mark(name: str) -> str:

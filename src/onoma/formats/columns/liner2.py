@@ -35,11 +35,13 @@ def read(source: Source) -> Corpus:
     return corpus_of(Sheet(table, 0, [last], named(table, range(1, last), headings), documents))
 
 
-def write(documents: Iterable[Document], options: rows.Options) -> Iterator[bytes]:
-    for number, document in enumerate(rows.writable(documents, options)):
+def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
+    for number, document in enumerate(rows.uniform_documents(documents, options)):
         if not number:
             names = ("_".join(name.split()) for name in ["orth", *(document.columns or ())])
-            yield rows.encoded(f"-DOCSTART CONFIG FEATURES {' '.join(names)}\n")
-        mark = f"-DOCSTART FILE {rows.name_of(document)}".rstrip()
-        lines = rows.lines(document, [*rows.cells(document), rows.stacked(document)])
-        yield rows.encoded(f"{mark}\n{lines}")
+            yield rows.encode_utf8(f"-DOCSTART CONFIG FEATURES {' '.join(names)}\n")
+        mark = f"-DOCSTART FILE {rows.one_line_id(document)}".rstrip()
+        lines = rows.format_rows(
+            document, [*rows.token_columns(document), rows.stacked_tags(document)]
+        )
+        yield rows.encode_utf8(f"{mark}\n{lines}")

@@ -1,33 +1,32 @@
-"""Columns as a spreadsheet saves them: between semicolons or commas, or in quotation marks."""
+"""Corpora in columns that a spreadsheet has saved, with other delimiters or with quoted cells."""
 
 import csv
 import re
 from itertools import islice
 
+from onoma.formats.delimited import csv_reader, sniff
 from onoma.formats.source import Source
 
 _SAMPLED_LINES = 50
-_TAG = r'(?:O|[BIESLU]-[^\s;,"]+)'
-_ENDINGS = {
-    ";": re.compile(rf'[^\t]*; ?"?{_TAG}"?[; ]*'),
-    ",": re.compile(rf'[^\t]*, ?"?{_TAG}"?[, ]*'),
-    "\t": re.compile(rf'.*\t"{_TAG}"\s*'),
-}
+_LONGEST_ROW = 1000
+_TAG = r'(?:O|[BIESLU]-[^\s;,|"]+)'
+_TAG_CELL = re.compile(_TAG)
+_LAST_CELL_IS_TAG = re.compile(rf'[\t;,|] ?"?{_TAG}"?[\t;,| ]*$')
 _SENTENCE_HEADING = re.compile(
-    r'(?i)"?sent(?:ence)?[ _]?(?:#|idx?|no|nr|number)?"?[;,\t]"?(?:word|token)'
+    r'(?i)"?sent(?:ence)?[ _]?(?:#|idx?|no|nr|number)?"?[;,|\t]"?(?:word|token)'
 )
 _QUOTED_QUOTE = re.compile(r'""""\t(?<![^\t\n]""""\t)')
 
 
 def csv_to_tsv(source: Source) -> Source:
-    """The same lines with tabs between plain cells. Any other file is returned as it is."""
+    """Return the same lines with tabs between unquoted cells, or any other file as it is."""
     delimiter = _delimiter(source)
     if delimiter is None:
         return source
     lines = source.text.split("\n")
     try:
         rows = [_cells(line, delimiter) for line in lines]
-    except csv.Error:  # a bare quotation mark, so the cells are not quoted after all
+    except csv.Error:  # There is a stray quotation mark, so the cells are not quoted.
         rows = [line.split(delimiter) for line in lines]
     if _SENTENCE_HEADING.match(source.text):
         _number_sentences(rows[1:])
@@ -45,13 +44,30 @@ def _number_sentences(rows: list[list[str]]) -> None:
 
 
 def _delimiter(source: Source) -> str | None:
-    lines = [line for _, line in islice(source.lines(), _SAMPLED_LINES) if line.strip(';,"')]
-    for delimiter, ending in _ENDINGS.items():
-        ended = [line for line in lines if ending.fullmatch(line)]
-        # In `; O` and `, O` the delimiter is a token, with a space before its tag.
-        if 2 * len(ended) > len(lines) and not all(line.startswith(delimiter) for line in ended):
-            return delimiter
+    """Return None for a file that needs no conversion, as plain TSV does not."""
+    sample = [line for _, line in islice(source.lines(), _SAMPLED_LINES) if line.strip(';,|"')]
+    # Only the lines that have a delimiter before a tag are worth splitting.
+    rows = [line for line in sample if len(line) < _LONGEST_ROW and _ends_in_tag(line)]
+
+    def is_majority(table: list[list[str]]) -> bool:
+        tagged = [row for row in table if _is_token_row(row)]
+        # In `; O` and `, O` the supposed delimiter is a token, with a space before its tag.
+        return 2 * len(tagged) > len(sample) and any(row[0] for row in tagged)
+
+    if 2 * len(rows) > len(sample) and (layout := sniff(rows, accepts=is_majority)):
+        return layout.delimiter
     return "\t" if _QUOTED_QUOTE.search(source.text) or _is_tabbed_by_sentence(source) else None
+
+
+def _ends_in_tag(line: str) -> bool:
+    """Between tabs, only a tag in quotation marks shows that a spreadsheet wrote the line."""
+    is_plain_tsv = "\t" in line and not line.rstrip().endswith('"')
+    return not is_plain_tsv and _LAST_CELL_IS_TAG.search(line) is not None
+
+
+def _is_token_row(cells: list[str]) -> bool:
+    last = next(filter(None, reversed(cells[1:])), "")
+    return _TAG_CELL.fullmatch(last.strip('"')) is not None and "\t" not in "".join(cells)
 
 
 def _is_tabbed_by_sentence(source: Source) -> bool:
@@ -62,4 +78,4 @@ def _is_tabbed_by_sentence(source: Source) -> bool:
 def _cells(line: str, delimiter: str) -> list[str]:
     if '"' not in line:
         return line.split(delimiter)
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
+    return list(next(csv_reader([line], delimiter, strict=True)))

@@ -26,12 +26,12 @@ def write(documents: Iterable[Document]) -> Iterator[bytes]:
     """Documents that have tokens and the same columns, under a header that names those."""
     for number, document in enumerate(documents):
         if not number:
-            yield rows.encoded("\t".join(["token", *(document.columns or ())]) + "\n")
+            yield rows.encode_utf8("\t".join(["token", *(document.columns or ())]) + "\n")
         cells = [
             column if all(column) else [cell or "_" for cell in column]
-            for column in rows.cells(document)
+            for column in rows.token_columns(document)
         ]
-        yield rows.encoded(rows.lines(document, cells))
+        yield rows.encode_utf8(rows.format_rows(document, cells))
 
 
 def _has_header(table: Table) -> bool:

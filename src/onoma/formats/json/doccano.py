@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from onoma.document import Corpus, Document
 from onoma.formats.json import records
-from onoma.formats.json.records import Record, first_in
+from onoma.formats.json.records import Record, first_item
 from onoma.formats.offsets import UTF16, Label, Span, entities_of
-from onoma.formats.rows import Options
+from onoma.formats.rows import WriteOptions
 from onoma.formats.source import Source, counted
 
 _EXAMPLE = '{"text": "in Bonn", "label": [[3, 7, "LOC"]]}'
@@ -30,11 +30,11 @@ class _Example(Struct, gc=False):
 
 
 def recognises(source: Source) -> bool:
-    return any(map(_has_spans, records.sample(source)))
+    return any(map(_has_spans, records.sample_records(source)))
 
 
 def _has_spans(record: Record) -> bool:
-    firsts = [first_in(record, key) for key in _SPAN_KEYS]
+    firsts = [first_item(record, key) for key in _SPAN_KEYS]
     filled = any("start_offset" in x if isinstance(x, dict) else len(x) == 3 for x in firsts)
     empty = [] in (record.get("label"), record.get("labels"), record.get("relations"))
     return (filled or empty) and isinstance(record.get("text", record.get("data")), str)
@@ -42,17 +42,17 @@ def _has_spans(record: Record) -> bool:
 
 def read(source: Source) -> Corpus:
     corpus, relations = Corpus(), 0
-    for line, record in records.records(source):
+    for line, record in records.read_records(source):
         if "text" not in record and "data" in record:
             record["text"] = record.pop("data")
         given: Record = {
             "text": record.get("text"),
             "spans": next(filter(None, map(record.get, _SPAN_KEYS)), []),
         }
-        example = records.shaped(source, line, given, _Example, _EXAMPLE)
+        example = records.convert_record(source, line, given, _Example, _EXAMPLE)
         spans = [Span(*x) if isinstance(x, tuple) else _span(x) for x in example.spans]
         entities = entities_of(source, line, example.text, spans, UTF16)
-        name, fields = records.id_in(record), records.other_fields(record, _OWN_KEYS)
+        name, fields = records.record_id(record), records.other_fields(record, _OWN_KEYS)
         origin = f"{source.name}:{line}"
         corpus.append(Document(example.text, entities, id=name, origin=origin, fields=fields))
         relations += bool(record.get("relations"))
@@ -65,8 +65,10 @@ def _span(span: _Span) -> Span:
     return Span(span.start_offset, span.end_offset, span.label_name or str(span.label))
 
 
-def write(documents: Iterable[Document], options: Options) -> Iterator[bytes]:
+def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[bytes]:
     for document in documents:
         units = UTF16.writer(document.text)
         spans = [(units(e.start), units(e.end), e.label) for e in document.entities]
-        yield records.as_line(records.completed({"text": document.text, "label": spans}, document))
+        yield records.encode_line(
+            records.add_document_fields({"text": document.text, "label": spans}, document)
+        )

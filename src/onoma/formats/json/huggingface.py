@@ -29,7 +29,7 @@ class _Sentence(msgspec.Struct, gc=False):
 
 
 def recognises(source: Source) -> bool:
-    return parquet.is_parquet(source.data) or any(map(is_sentence, records.sample(source)))
+    return parquet.is_parquet(source.data) or any(map(is_sentence, records.sample_records(source)))
 
 
 def is_sentence(record: Record) -> bool:
@@ -39,10 +39,13 @@ def is_sentence(record: Record) -> bool:
 def read(source: Source) -> Corpus:
     described: Record = {}
     if parquet.is_parquet(source.data):
-        table = parquet.opened(BytesIO(source.data), source.name)
-        given, described = list(parquet.rows(table, source.name)), parquet.features(table)
+        table = parquet.open_table(BytesIO(source.data), source.name)
+        given, described = (
+            list(parquet.read_records(table, source.name)),
+            parquet.huggingface_features(table),
+        )
     else:
-        given = list(records.records(source))
+        given = list(records.read_records(source))
     first = given[0][1] if given else {}
     keys = [next((key for key in _TAG_KEYS if key in first), _TAG_KEYS[0])]
     keys += [_INNER] * (_INNER in first)
@@ -62,7 +65,7 @@ def read(source: Source) -> Corpus:
     readings, repairs = readings_of(
         source, [(level, None) for level in levels], bounds, lines, words.__getitem__
     )
-    ids = [records.id_in(record) for _, record in given]
+    ids = [records.record_id(record) for _, record in given]
     parts = Parts(bounds, np.arange(len(bounds), dtype=np.int32), ids, lines)
     corpus = documents_of(source, Text.of(words), parts, readings, {})
     own = {"tokens", *keys}
@@ -77,7 +80,7 @@ def _sentence(source: Source, line: int, record: Record, keys: list[str]) -> _Se
     if None in given["levels"] or given["tokens"] is None:  # type: ignore[operator]
         wanted = " and ".join(map(quoted, ["tokens", *keys]))
         raise source.error(line, f"a sentence needs {wanted}, as in {_EXAMPLE}")
-    sentence = records.shaped(source, line, given, _Sentence, _EXAMPLE)
+    sentence = records.convert_record(source, line, given, _Sentence, _EXAMPLE)
     for level in sentence.levels:
         if len(level) != len(sentence.tokens):
             cause = f"there are {len(sentence.tokens)} tokens, but {len(level)} tags."
@@ -110,15 +113,17 @@ def _spelled(
     return list(map(spellings.__getitem__, cells))
 
 
-def write(documents: Iterable[Document], options: rows.Options) -> Iterator[bytes]:
+def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
     """A line a sentence, as Hugging Face's examples expect."""
-    for document in rows.tagged(documents, options):
+    for document in rows.taggable_documents(documents, options):
         tokens = rows.tokens_of(document)
         outer, inner = rows.levels(document, options.scheme, 2, most=2)
         words = list(chain.from_iterable(document.sentences()))
         for number, (first, last) in enumerate(tokens.sentences(), 1):
             columns = {"tokens": words, _TAG_KEYS[0]: outer, _INNER: inner}
-            record = records.completed({k: v[first:last] for k, v in columns.items()}, document)
+            record = records.add_document_fields(
+                {k: v[first:last] for k, v in columns.items()}, document
+            )
             if document.id is not None and len(tokens.sentence_ends) > 1:
                 record["id"] = f"{document.id}-{number}"
-            yield records.as_line(record)
+            yield records.encode_line(record)

@@ -6,16 +6,16 @@ from msgspec import Struct
 
 from onoma.document import Corpus, Document
 from onoma.formats.json.records import (
-    as_line,
-    completed,
-    id_in,
+    add_document_fields,
+    convert_record,
+    encode_line,
     other_fields,
-    records,
+    read_records,
+    record_id,
     refuse_spacy_pairs,
-    shaped,
 )
 from onoma.formats.offsets import CODE_POINTS, Span, entities_of
-from onoma.formats.rows import Options
+from onoma.formats.rows import WriteOptions
 from onoma.formats.source import Source
 
 _EXAMPLE = '{"text": "in Bonn", "entities": [{"start": 3, "end": 7, "label": "LOC"}]}'
@@ -30,22 +30,26 @@ class _Line(Struct, gc=False):
 
 def read(source: Source) -> Corpus:
     corpus = Corpus()
-    for number, record in records(source):
+    for number, record in read_records(source):
         if "text" not in record:
             refuse_spacy_pairs(source)
-        line = shaped(source, number, record, _Line, _EXAMPLE)
+        line = convert_record(source, number, record, _Line, _EXAMPLE)
         if line.entities is None and (key := next(filter(record.get, _FOREIGN_KEYS), None)):
             cause = f'there is "{key}", but no "entities". A document is written as {_EXAMPLE}'
             raise source.error(number, cause)
         entities = entities_of(source, number, line.text, line.entities or (), CODE_POINTS)
         origin, fields = f"{source.name}:{number}", other_fields(record, ("text", "entities"))
-        corpus.append(Document(line.text, entities, id=id_in(record), origin=origin, fields=fields))
+        corpus.append(
+            Document(line.text, entities, id=record_id(record), origin=origin, fields=fields)
+        )
     return corpus
 
 
-def write(documents: Iterable[Document], options: Options) -> Iterator[bytes]:
+def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[bytes]:
     return map(line_of, documents)
 
 
 def line_of(document: Document) -> bytes:
-    return as_line(completed({"text": document.text, "entities": document.entities}, document))
+    return encode_line(
+        add_document_fields({"text": document.text, "entities": document.entities}, document)
+    )

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from onoma.document import Corpus, Document, Entity
 from onoma.formats.json import records
-from onoma.formats.json.records import Record, first_in
+from onoma.formats.json.records import Record, first_item
 from onoma.formats.offsets import CODE_POINTS, Label, Span, entities_of
-from onoma.formats.rows import Options
+from onoma.formats.rows import WriteOptions
 from onoma.formats.source import Source, counted
 
 _EXAMPLE = '{"data": {"text": "in Bonn"}, "annotations": [{"result": [...]}]}'
@@ -52,14 +52,19 @@ class _Task(Struct, gc=False):
 
 def recognises(source: Source) -> bool:
     return any(
-        isinstance(task.get("data"), dict) or _min_key(task) for task in records.sample(source)
+        isinstance(task.get("data"), dict) or _min_key(task)
+        for task in records.sample_records(source)
     )
 
 
 def read(source: Source) -> Corpus:
     tasks = [
-        (line, records.id_in(record), records.shaped(source, line, _full(record), _Task, _EXAMPLE))
-        for line, record in records.records(source)
+        (
+            line,
+            records.record_id(record),
+            records.convert_record(source, line, _full(record), _Task, _EXAMPLE),
+        )
+        for line, record in records.read_records(source)
     ]
     annotated = any(task.annotations or task.completions for _, _, task in tasks)
     corpus, remarks = Corpus(), Counter[str]()
@@ -92,11 +97,11 @@ def _document(
         raise source.error(line, f'cannot tell which of {list(data)} is the text. Call it "text".')
     spans = []
     for result in results:
-        value = records.shaped(source, line, result.value, _Value, _EXAMPLE)
+        value = records.convert_record(source, line, result.value, _Value, _EXAMPLE)
         for label in value.labels:
             spans.append(Span(value.start, value.end, label, value.text, None, result.score))
     entities = entities_of(source, line, data[key], spans, CODE_POINTS)
-    name, fields = records.id_in(data) or name, records.other_fields(data, (key,))
+    name, fields = records.record_id(data) or name, records.other_fields(data, (key,))
     return Document(data[key], entities, id=name, origin=f"{source.name}:{line}", fields=fields)
 
 
@@ -111,7 +116,7 @@ def text_key(data: Record, target: str | None = None) -> str | None:
 
 def _min_key(record: Record) -> str | None:
     """The field of a JSON-MIN record that holds its spans."""
-    return next((key for key in record if "labels" in first_in(record, key)), None)
+    return next((key for key in record if "labels" in first_item(record, key)), None)
 
 
 def _full(record: Record) -> Record:
@@ -125,13 +130,13 @@ def _full(record: Record) -> Record:
     return {"data": data, "annotations": [{"result": results}] if annotated else []}
 
 
-def write(documents: Iterable[Document], options: Options) -> Iterator[bytes]:
+def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[bytes]:
     """For the names in Label Studio's template for named entities, "label" and "text"."""
     opening, key = b"[\n", "predictions" if options.predicted else "annotations"
     for document in documents:
-        data = records.completed({"text": document.text}, document)
+        data = records.add_document_fields({"text": document.text}, document)
         results = [_result(number, entity) for number, entity in enumerate(document.entities)]
-        yield opening + records.as_line({"data": data, key: [{"result": results}]})[:-1]
+        yield opening + records.encode_line({"data": data, key: [{"result": results}]})[:-1]
         opening = b",\n"
     yield b"\n]\n" if opening == b",\n" else b"[]\n"
 

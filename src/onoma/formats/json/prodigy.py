@@ -35,13 +35,13 @@ class _Task(Struct, gc=False):
 
 
 def recognises(source: Source) -> bool:
-    return any("spans" in task or "_task_hash" in task for task in records.sample(source))
+    return any("spans" in task or "_task_hash" in task for task in records.sample_records(source))
 
 
 def read(source: Source) -> Corpus:
     corpus, refused = Corpus(), 0
-    for line, record in records.records(source):
-        task = records.shaped(source, line, record, _Task, _EXAMPLE)
+    for line, record in records.read_records(source):
+        task = records.convert_record(source, line, record, _Task, _EXAMPLE)
         if task.answer != _ACCEPT:
             refused += 1
             continue
@@ -49,7 +49,7 @@ def read(source: Source) -> Corpus:
         entities = entities_of(source, line, task.text, spans, CODE_POINTS)
         if task.view == "ner" and entities:  # a yes or no to the spans, and no word on the rest
             entities = ordered([*entities, *_unknown_between(task.text, entities)])
-        name, fields = records.id_in(record), records.other_fields(record, _OWN_KEYS)
+        name, fields = records.record_id(record), records.other_fields(record, _OWN_KEYS)
         origin = f"{source.name}:{line}"
         corpus.append(Document(task.text, entities, id=name, origin=origin, fields=fields))
     if refused:
@@ -66,12 +66,12 @@ def _unknown_between(text: str, entities: list[Entity]) -> Iterator[Entity]:
         start = max(start, after)
 
 
-def write(documents: Iterable[Document], options: rows.Options) -> Iterator[bytes]:
+def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
     """With tokens, since Prodigy refuses a span that its own tokeniser does not fit."""
-    for document in rows.divided(documents, options):
+    for document in rows.align_documents(documents, options):
         task = {"text": document.text, "tokens": _tokens(document), "spans": _spans(document)}
         answer = {} if options.predicted else {"answer": _ACCEPT}
-        yield records.as_line(records.completed(task | answer, document))
+        yield records.encode_line(records.add_document_fields(task | answer, document))
 
 
 def _tokens(document: Document) -> list[Record]:
@@ -89,7 +89,7 @@ def _tokens(document: Document) -> list[Record]:
 
 
 def _spans(document: Document) -> list[Record]:
-    ranges = rows.spans(document, document.entities)
+    ranges = rows.token_spans(document, document.entities)
     return [
         {
             "start": e.start,

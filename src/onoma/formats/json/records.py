@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NoReturn, TypeVar
@@ -15,6 +15,8 @@ from onoma.errors import OnomaError
 from onoma.formats.source import DEEPEST, Source
 
 Record = dict[str, Any]
+NumberedRecords = Iterable[tuple[int, Record]]
+"""Each record with the number of the line on which it starts."""
 Shape = TypeVar("Shape")
 
 _SAMPLED = 20
@@ -34,7 +36,7 @@ def is_json(source: Source) -> bool:
     return _START.match(next(source.lines(), (0, ""))[1].lstrip()) is not None
 
 
-def are_lines(source: Source) -> bool:
+def is_json_lines(source: Source) -> bool:
     """Whether each object has a line of its own, so that the file can be read in pieces."""
     lines = [line.strip() for _, line in islice(source.lines(), 2)]
     if not lines or lines[0] == "{" or not lines[0].startswith("{"):
@@ -42,12 +44,12 @@ def are_lines(source: Source) -> bool:
     return lines[0].endswith("}") or lines[-1].startswith("{")
 
 
-def records(source: Source) -> Iterator[tuple[int, Record]]:
+def read_records(source: Source) -> Iterator[tuple[int, Record]]:
     """Each object, and the line on which it starts."""
-    return in_lines(source) if are_lines(source) else _in_sequence(source)
+    return read_json_lines(source) if is_json_lines(source) else _read_json_sequence(source)
 
 
-def in_lines(source: Source) -> Iterator[tuple[int, Record]]:
+def read_json_lines(source: Source) -> Iterator[tuple[int, Record]]:
     for number, line in source.lines():
         if len(line) > 2 * DEEPEST and line.count("[") + line.count("{") > DEEPEST:
             require_shallow(source, number, line)
@@ -61,25 +63,27 @@ def in_lines(source: Source) -> Iterator[tuple[int, Record]]:
         yield number, record if type(record) is dict else _refuse_other(source, number)
 
 
-def sample(source: Source) -> list[Record]:
+def sample_records(source: Source) -> list[Record]:
     """The first objects, to tell the format by. Nothing if they hold Onoma's own entities."""
     found: list[Record] = []
     if is_json(source):
         with suppress(OnomaError):
-            found.extend(record for _, record in islice(records(source), _SAMPLED))
+            found.extend(record for _, record in islice(read_records(source), _SAMPLED))
     if all(record.get("entities") == [] and "relations" not in record for record in found):
         return []
-    return [] if any("start" in first_in(record, "entities") for record in found) else found
+    return [] if any("start" in first_item(record, "entities") for record in found) else found
 
 
-def first_in(record: Record, key: str) -> Record | list[Any]:
+def first_item(record: Record, key: str) -> Record | list[Any]:
     """The first item of the list under the key, if that is an object or a list."""
     items = record.get(key)
     first = items[0] if isinstance(items, list) and items else None
     return first if isinstance(first, dict | list) else []
 
 
-def shaped(source: Source, line: int, record: Any, shape: type[Shape], example: str) -> Shape:
+def convert_record(
+    source: Source, line: int, record: Any, shape: type[Shape], example: str
+) -> Shape:
     try:
         return msgspec.convert(record, shape, strict=False)  # 3.0 and "3" are 3
     except ValueError as error:
@@ -94,12 +98,12 @@ def other_fields(record: Record, own: Container[str]) -> Record | None:
     return kept or None
 
 
-def id_in(record: Record) -> str | None:
+def record_id(record: Record) -> str | None:
     name = record.get("id")
     return None if name is None else str(name)
 
 
-def completed(record: Record, document: Document) -> Record:
+def add_document_fields(record: Record, document: Document) -> Record:
     """With the document's id and other fields. One whose name is taken becomes input_NAME."""
     if document.id is not None:
         record["id"] = document.id
@@ -114,7 +118,7 @@ def free_name(name: str, taken: Container[str]) -> str:
     return name
 
 
-def as_line(value: object) -> bytes:
+def encode_line(value: object) -> bytes:
     try:
         line = _encode(value)
     except UnicodeEncodeError:  # a lone surrogate
@@ -137,7 +141,7 @@ def require_shallow(source: Source, line: int, text: str) -> None:
         raise source.error(line, f"{cause}. Flatten it, or look for a missing quotation mark.")
 
 
-def _in_sequence(source: Source) -> Iterator[tuple[int, Record]]:
+def _read_json_sequence(source: Source) -> Iterator[tuple[int, Record]]:
     text = source.text.rstrip()
     position, line, counted = len(text) - len(text.lstrip()), source.first_line, 0
     in_array = text.startswith("[", position)

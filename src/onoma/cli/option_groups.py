@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any
 
 
-def bundled(command: Callable[..., None]) -> Callable[..., None]:
+def expand_options(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each parameter that is a dataclass, and pass the command one."""
     own = inspect.signature(command).parameters
     kinds: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
