@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from onoma.document import Document, Entity, Tokens
 from onoma.errors import SpanWarning
 from onoma.formats import READABLE, WRITABLE, read, write
-from onoma.formats.losses import Part, lost
+from onoma.formats.losses import Information, count_losses
 from onoma.formats.nesting import nested
 
 WORDS = ["a", "Köln", "😀", "ሰ", "#", '"', "<&>", "3", "O", "?", "e\u0301", "x=y", "_", "\\n"]
@@ -66,19 +66,19 @@ def test_a_corpus_reads_back_but_for_what_is_announced(tmp_path_factory, format,
     with warnings.catch_warnings(record=True) as left_out:
         warnings.simplefilter("always", SpanWarning)
         write(corpus, path, format=format)
-    back, losses = read(path), lost(corpus, format)
+    back, losses = read(path), count_losses(corpus, format)
 
     assert not spans(back) - spans(corpus)
     assert (spans(corpus) - spans(back)).total() == len(left_out)
     kept = {
-        (Part.SPACING, Part.LAYOUT): lambda d: d.text.replace("\n", " "),
-        (Part.TOKENS,): lambda d: d.sentences() if format != "prodigy" else None,
-        (Part.ID,): lambda d: d.id,
-        (Part.FIELDS,): lambda d: d.fields,
-        (Part.CONFIDENCE,): lambda d: [e.confidence for e in d.entities if not left_out],
-        (Part.DEPTH,): lambda d: [e.depth for e in d.entities if not left_out],
+        (Information.SPACING, Information.LAYOUT): lambda d: d.text.replace("\n", " "),
+        (Information.TOKENS,): lambda d: d.sentences() if format != "prodigy" else None,
+        (Information.ID,): lambda d: d.id,
+        (Information.FIELDS,): lambda d: d.fields,
+        (Information.CONFIDENCE,): lambda d: [e.confidence for e in d.entities if not left_out],
+        (Information.DEPTH,): lambda d: [e.depth for e in d.entities if not left_out],
     }
-    for parts, view in kept.items() if Part.SENTENCES not in losses else ():
+    for parts, view in kept.items() if Information.SENTENCES not in losses else ():
         if losses.keys().isdisjoint(parts):
             assert list(map(view, back)) == list(map(view, corpus)), parts
 

@@ -20,8 +20,10 @@ _UNKNOWN = key_of("unknown")
 
 
 class Lexicon(Annotator, tag="lexicon"):
-    """Writes NAME, the word's classes joined by `|`; NAME_lower, those of the word in lower case;
-    and NAME_lemma. A word that is not listed as it stands is looked up in lower case.
+    """It gives three attributes: NAME, NAME_lower and NAME_lemma.
+
+    NAME is the word's classes joined by `|`, and NAME_lower those of the word in lower case. A word
+    that is not listed as it stands is looked up in lower case.
     """
 
     name: str

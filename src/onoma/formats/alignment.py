@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def aligned(
     document: Document, language: "Language", report: Callable[[Finding], None] | None = None
 ) -> Document:
-    """The document with tokens, in which each entity is whole tokens of one sentence.
+    """Return the document with tokens, so that each entity is whole tokens of one sentence.
 
     A token is split at an entity's edge, and its parts share its values in the extra columns.
     White space is trimmed off entities, and the sentences that one straddles are joined.
@@ -31,23 +31,23 @@ def aligned(
     """
     tokens = document.tokens
     if tokens is None:
-        from onoma.text.tokeniser import divide  # loads numba, which divided text does not need
+        from onoma.text.tokeniser import divide  # It loads numba, so import it late.
 
         tokens = divide(document.text, language)
         document = replace(document, tokens=tokens)
-    if all(_fits(entity, tokens) for entity in document.entities):
+    if all(_is_aligned(entity, tokens) for entity in document.entities):
         return document
 
     text = document.text
-    extents = [_trimmed(text, entity.start, entity.end) for entity in document.entities]
+    extents = [_trim(text, entity.start, entity.end) for entity in document.entities]
     edges = {edge for start, end in extents if start < end for edge in (start, end)}
-    starts, ends, parents = _split(text, tokens, edges)
+    starts, ends, parents = _split_tokens(text, tokens, edges)
     sentence_ends = {bisect_left(parents, end) for end in tokens.sentence_ends}
     ranges = [(bisect_left(starts, start), bisect_right(ends, end)) for start, end in extents]
     for entity, extent, (first, last) in zip(document.entities, extents, ranges, strict=True):
         if entity.label != UNKNOWN:
             sentence_ends.difference_update(range(first + 1, last))
-            if change := _change(text, tokens, entity, extent if first < last else None):
+            if change := _describe_change(text, tokens, entity, extent if first < last else None):
                 (report or _warn)(Finding("alignment", place_of(document, entity.start), change))
     breaks = sorted(sentence_ends)
     entities = []
@@ -72,7 +72,9 @@ def _warn(finding: Finding) -> None:
     warnings.warn(str(finding), SpanWarning, stacklevel=3)
 
 
-def _change(text: str, tokens: Tokens, entity: Entity, extent: tuple[int, int] | None) -> str:
+def _describe_change(
+    text: str, tokens: Tokens, entity: Entity, extent: tuple[int, int] | None
+) -> str:
     if extent is None:
         return f"{described(entity)} covers no token, and is left out. Check its offsets."
     changes = ["is trimmed of white space"] if extent != (entity.start, entity.end) else []
@@ -84,12 +86,12 @@ def _change(text: str, tokens: Tokens, entity: Entity, extent: tuple[int, int] |
 
 
 def _token_around(tokens: Tokens, edge: int) -> int:
-    """The token that this offset is strictly inside, or -1."""
+    """Return the token that this offset is strictly inside, or -1."""
     token = bisect_left(tokens.starts, edge) - 1
     return token if token >= 0 and edge < tokens.ends[token] else -1
 
 
-def _fits(entity: Entity, tokens: Tokens) -> bool:
+def _is_aligned(entity: Entity, tokens: Tokens) -> bool:
     first, last = bisect_left(tokens.starts, entity.start), bisect_left(tokens.ends, entity.end)
     return (
         first <= last < len(tokens.starts)
@@ -99,16 +101,16 @@ def _fits(entity: Entity, tokens: Tokens) -> bool:
     )
 
 
-def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+def _trim(text: str, start: int, end: int) -> tuple[int, int]:
     rest = text[start:end].lstrip()
     start = end - len(rest)
     return start, start + len(rest.rstrip())
 
 
-def _split(
+def _split_tokens(
     text: str, tokens: Tokens, edges: set[int]
 ) -> "tuple[array[int], array[int], array[int]]":
-    """The tokens cut at these offsets: their starts, their ends, and which token each is from."""
+    """Cut the tokens at these offsets. Return the starts, the ends and each part's token."""
     cuts = defaultdict(list)
     for edge in sorted(edges):
         if (token := _token_around(tokens, edge)) >= 0:
@@ -122,7 +124,7 @@ def _split(
         done = token + 1
         if token in cuts:
             for part in pairwise([tokens.starts[token], *cuts[token], tokens.ends[token]]):
-                start, end = _trimmed(text, *part)
+                start, end = _trim(text, *part)
                 if start < end:
                     starts.append(start)
                     ends.append(end)

@@ -15,15 +15,15 @@ from onoma.formats.nesting import nested
 from onoma.formats.source import DEEPEST, Source, quoted
 
 _ROOT = re.compile(r"<chunkList[\s>]")
-_OPENING = 2000
+_SAMPLED_CHARACTERS = 2000
 _COLUMNS = {"base": rows.TREEBANK_COLUMNS["lemma"], "ctag": rows.TREEBANK_COLUMNS["xpos"]}
-_NAMES = re.compile(r"nam(?:_.+)?|.+_nam", re.IGNORECASE)
+_NAME_CHANNEL = re.compile(r"nam(?:_.+)?|.+_nam", re.IGNORECASE)
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DOCUMENT = "document"
 
 
 def recognises(source: Source) -> bool:
-    opening = source.text[:_OPENING]
+    opening = source.text[:_SAMPLED_CHARACTERS]
     return opening.lstrip().startswith("<") and _ROOT.search(opening) is not None
 
 
@@ -31,7 +31,7 @@ def read(source: Source) -> Corpus:
     corpus = _Reader(source).read()
     channels = {entity.label for document in corpus for entity in document.entities}
     # KPWr and its kin keep phrases, word senses and much else in channels beside the names.
-    others = {channel for channel in channels if not _NAMES.fullmatch(channel)}
+    others = {channel for channel in channels if not _NAME_CHANNEL.fullmatch(channel)}
     if others == channels and not any(channel.startswith("chunk_") for channel in channels):
         others = set()
     if others:
@@ -42,7 +42,7 @@ def read(source: Source) -> Corpus:
     return corpus
 
 
-class _Draft:
+class _DocumentBuilder:
     """A document as far as it has been read."""
 
     def __init__(self, origin: str) -> None:
@@ -85,10 +85,10 @@ class _Draft:
 
 
 class _Reader:
-    """expat fetches nothing, and entities are refused where they are declared."""
+    """It is safe on untrusted XML: expat fetches nothing, and XML entities are refused."""
 
     def __init__(self, source: Source) -> None:
-        self.source, self.drafts = source, [_Draft(f"{source.name}:1")]
+        self.source, self.builders = source, [_DocumentBuilder(f"{source.name}:1")]
         self.open: list[dict[str, str]] = []
         self.text: list[str] = []
         self.token: dict[str, str] = {}
@@ -106,7 +106,7 @@ class _Reader:
         except expat.ExpatError as error:
             cause = f"not well-formed XML: {expat.ErrorString(error.code)}. Correct it."
             raise self.source.error(error.lineno, cause) from None
-        return Corpus(draft.document() for draft in self.drafts if draft.tokens)
+        return Corpus(builder.document() for builder in self.builders if builder.tokens)
 
     def _refuse(self, cause: str) -> NoReturn:
         raise self.source.error(self.parser.CurrentLineNumber, cause)
@@ -122,20 +122,22 @@ class _Reader:
         if name == "tok":
             self.token, self.line, self.disambiguated = {}, self.parser.CurrentLineNumber, False
         elif name == "ns":
-            self.drafts[-1].gap = ""
+            self.builders[-1].gap = ""
         elif name == "chunk" and attributes.get("type") == _DOCUMENT:
-            self.drafts.append(_Draft(f"{self.source.name}:{self.parser.CurrentLineNumber}"))
+            self.builders.append(
+                _DocumentBuilder(f"{self.source.name}:{self.parser.CurrentLineNumber}")
+            )
         elif name == "chunk" and attributes.get("type") != "s":
-            self.drafts[-1].gap = "\n\n"
+            self.builders[-1].gap = "\n\n"
 
     def _end(self, name: str) -> None:
-        attributes, draft = self.open.pop(), self.drafts[-1]
+        attributes, builder = self.open.pop(), self.builders[-1]
         text = "".join(self.text).strip(" \t\n")
         self.text.clear()
         if name == "ann" and text != "0":
             if not text.isdecimal() or not attributes.get("chan"):
                 self._refuse('an annotation is written as <ann chan="nam_loc">1</ann>.')
-            draft.numbers.setdefault(attributes["chan"], {})[len(draft.tokens)] = text
+            builder.numbers.setdefault(attributes["chan"], {})[len(builder.tokens)] = text
         elif name == "orth":
             self.token[name] = text
         elif name in _COLUMNS:
@@ -148,11 +150,11 @@ class _Reader:
         elif name == "tok":
             if not self.token.get("orth"):
                 self._refuse("the token has no <orth>. Fill it in, or drop the token.")
-            draft.add(self.token["orth"], self.token, self.line)
+            builder.add(self.token["orth"], self.token, self.line)
         elif name in ("sentence", "chunk"):
-            if any(len(draft.tokens) in numbers for numbers in draft.numbers.values()):
+            if any(len(builder.tokens) in numbers for numbers in builder.numbers.values()):
                 self._refuse("an <ann> stands outside a <tok>. Move it into its token.")
-            draft.end_sentence()
+            builder.end_sentence()
 
 
 def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
@@ -189,7 +191,7 @@ def _sentences(document: Document, chunk: int) -> Iterator[str]:
 
 
 def _channels(document: Document) -> dict[int, dict[str, dict[int, int]]]:
-    """For each sentence and label, the number of the entity that each token is in."""
+    """Return, for each sentence and label, the number of the entity that each token is in."""
     channels: dict[int, dict[str, dict[int, int]]] = {}
     entities = sorted(document.entities, key=lambda entity: entity.depth)
     for entity, (first, last, label) in zip(

@@ -30,13 +30,13 @@ def labels_in(documents: Iterable[Document]) -> frozenset[str]:
 
 
 def partially(documents: Sequence[Document]) -> list[Document]:
-    """The documents, saying that only the labels that occur among them were annotated."""
+    """Mark the documents as annotated only for the labels that occur among them."""
     labels = labels_in(documents)
     return [d if d.annotated is not None else replace(d, annotated=labels) for d in documents]
 
 
 def partial_corpus_of(labelled: Labelled) -> list[Document]:
-    """Each file annotates only the labels that occur in it, and so do the documents together."""
+    """Mark each file as annotated only for its own labels. Loose documents count as one file."""
     sources = several(labelled)
     corpora = [read(source) for source in sources if not isinstance(source, Document)]
     corpora.append(Corpus(source for source in sources if isinstance(source, Document)))

@@ -107,7 +107,7 @@ class _Encoder:
 
 
 def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[bytes]:
-    """The first document's other fields are further columns."""
+    """Write a row for each entity. The first document's other fields become further columns."""
     each = iter(documents)
     # All text is quoted, for the spreadsheets that take a semicolon for the separator.
     writer = csv.writer(_Encoder(), quoting=csv.QUOTE_NONNUMERIC)
@@ -137,7 +137,7 @@ def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[byte
 
 
 def escape_formula(value: Any) -> Any:
-    """An apostrophe goes before a text that a spreadsheet would run as a formula."""
+    """Put an apostrophe before a text that a spreadsheet would run as a formula."""
     if isinstance(value, str):
         plain = value[:1].isalnum() or not _FORMULA.match(value) or _NUMBER.fullmatch(value)
         return value if plain else f"'{value}"

@@ -22,9 +22,8 @@ def detect_format(source: Source, candidates: Collection[str], default: str) -> 
 
     A binary signature counts first, then the content, and then the suffix of the name.
     """
-    for format, matches in kinds.SIGNATURES.items():
-        if format in candidates and matches(source.data):
-            return format
+    if (binary := kinds.binary_format(source.data)) and binary in candidates:
+        return binary
     doubtful = _CONFUSABLE_WITH_TEXT.intersection(candidates if default == kinds.TEXT else ())
     if doubtful:
         source = csv_to_tsv(source._replace(text=source.text[:_SAMPLED_CHARACTERS]))

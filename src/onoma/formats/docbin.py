@@ -19,7 +19,7 @@ from onoma.runtime.arrays import Ints, bounds_of
 from onoma.runtime.compression import MAX_FILE_SIZE, max_decompressed_size, ratio_error
 from onoma.runtime.extras import needing
 
-_SPANS = "sc"
+_SPAN_GROUP = "sc"
 """The span group that spaCy's span categoriser uses. Unlike `ents`, it can hold nested spans."""
 _SPAN = struct.Struct(">Qllll")
 """The end of a stored span: its label, its tokens, and its characters."""
@@ -27,7 +27,7 @@ _MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)
 _COLUMNS = {"lemma": "LEMMA", "upos": "POS", "xpos": "TAG"}
 
 
-class _Bin(msgspec.Struct):
+class _DocBin(msgspec.Struct):
     attrs: list[int]
     tokens: bytes
     spaces: bytes
@@ -37,13 +37,13 @@ class _Bin(msgspec.Struct):
     span_groups: list[bytes] = []
 
 
-class _Group(msgspec.Struct):
+class _SpanGroup(msgspec.Struct):
     name: str
     spans: list[bytes]
 
 
 def is_docbin(head: bytes) -> bool:
-    """zlib's usual header, which no UTF-8 text starts with."""
+    """A DocBin starts with zlib's usual header, which no UTF-8 text does."""
     return head.startswith(b"\x78\x9c")
 
 
@@ -57,7 +57,7 @@ def read(source: Source) -> Corpus:
         from spacy.strings import StringStore
 
     try:
-        stored = msgspec.msgpack.decode(_unpacked(source), type=_Bin)
+        stored = msgspec.msgpack.decode(_decompress(source), type=_DocBin)
         table = np.frombuffer(stored.tokens, np.uint64).reshape(-1, len(stored.attrs))
         columns = dict(zip(stored.attrs, table.T, strict=True))
         absent = np.zeros(len(table), np.uint64)
@@ -69,7 +69,7 @@ def read(source: Source) -> Corpus:
         raise OnomaError(f"{source.name} is no spaCy DocBin, or a damaged one: {error}") from None
 
 
-def _unpacked(source: Source) -> bytes:
+def _decompress(source: Source) -> bytes:
     most = min(max_decompressed_size(len(source.data)), MAX_FILE_SIZE)
     data = zlib.decompressobj().decompress(source.data, most)
     if len(data) == most:
@@ -77,9 +77,9 @@ def _unpacked(source: Source) -> bytes:
     return data
 
 
-def _corpus(source: Source, stored: _Bin, column: Callable[[str], Any], strings: Any) -> Corpus:
+def _corpus(source: Source, stored: _DocBin, column: Callable[[str], Any], strings: Any) -> Corpus:
     bounds = bounds_of(np.frombuffer(stored.lengths, np.int32))
-    words = _spelled(column("ORTH"), strings)
+    words = _look_up_strings(column("ORTH"), strings)
     if bounds[-1] != len(words) or (np.diff(bounds) < 0).any():
         raise ValueError("its lengths do not add up")
     spaced = np.frombuffer(stored.spaces, bool).copy()
@@ -94,16 +94,21 @@ def _corpus(source: Source, stored: _Bin, column: Callable[[str], Any], strings:
     ends = starts + sizes
 
     # spaCy has tokens of white space, and Onoma has none.
-    solid = ~np.fromiter(map(str.isspace, words), bool, len(words))
-    solid_before = bounds_of(solid.view(np.uint8))
-    breaks = np.unique(solid_before[np.append(np.flatnonzero(column("SENT_START") == 1), bounds)])
+    non_space = ~np.fromiter(map(str.isspace, words), bool, len(words))
+    non_space_before = bounds_of(non_space.view(np.uint8))
+    breaks = np.unique(
+        non_space_before[np.append(np.flatnonzero(column("SENT_START") == 1), bounds)]
+    )
     extras = {
-        name: list(compress(_spelled(column(attribute), strings), solid.tolist()))
+        name: list(compress(_look_up_strings(column(attribute), strings), non_space.tolist()))
         for name, attribute in _COLUMNS.items()
         if column(attribute).any()
     }
-    kept_starts, kept_ends = array("i", starts[solid].tobytes()), array("i", ends[solid].tobytes())
-    kept, break_list = solid_before[bounds].tolist(), breaks.tolist()
+    kept_starts, kept_ends = (
+        array("i", starts[non_space].tobytes()),
+        array("i", ends[non_space].tobytes()),
+    )
+    kept, break_list = non_space_before[bounds].tolist(), breaks.tolist()
     first_breaks = breaks.searchsorted(kept, "right").tolist()
     spans = _entity_spans(column, strings, bounds, starts, ends)
 
@@ -112,7 +117,9 @@ def _corpus(source: Source, stored: _Bin, column: Callable[[str], Any], strings:
         text, own = whole[start:end], slice(kept[number], kept[number + 1])
         found = spans.get(number, [])
         if (
-            group := _group(stored.span_groups[number] if stored.span_groups else b"", strings)
+            group := _read_span_group(
+                stored.span_groups[number] if stored.span_groups else b"", strings
+            )
         ) is not None:
             # Data for the span categoriser alone has no `ents`, which leaves every tag missing.
             ents = [span for span in found if span[2] != UNKNOWN or len(found) > 1]
@@ -129,7 +136,7 @@ def _corpus(source: Source, stored: _Bin, column: Callable[[str], Any], strings:
     return corpus
 
 
-def _spelled(keys: Any, strings: Any) -> list[str]:
+def _look_up_strings(keys: Any, strings: Any) -> list[str]:
     distinct, places = np.unique(keys, return_inverse=True)
     return list(map([strings[key] for key in distinct.tolist()].__getitem__, places.tolist()))
 
@@ -137,16 +144,16 @@ def _spelled(keys: Any, strings: Any) -> list[str]:
 def _entity_spans(
     column: Callable[[str], Any], strings: Any, bounds: Ints, starts: Ints, ends: Ints
 ) -> dict[int, list[tuple[int, int, str]]]:
-    """Each document's `ents`, and its runs of tokens whose tag is missing."""
+    """Return each document's `ents`, and its runs of tokens whose tag is missing."""
     marks, types = column("ENT_IOB"), column("ENT_TYPE")
     missing = marks == _MISSING
-    goes_on = np.zeros(len(marks) + 1, bool)
-    goes_on[1:-1] = (marks[1:] == _INSIDE) | (missing[1:] & missing[:-1])
-    goes_on[bounds] = False
-    edges = np.flatnonzero(~goes_on)
+    continues = np.zeros(len(marks) + 1, bool)
+    continues[1:-1] = (marks[1:] == _INSIDE) | (missing[1:] & missing[:-1])
+    continues[bounds] = False
+    edges = np.flatnonzero(~continues)
     wanted = missing[edges[:-1]] | ((marks[edges[:-1]] != _OUTSIDE) & (types[edges[:-1]] != 0))
     firsts, lasts = edges[:-1][wanted], edges[1:][wanted] - 1
-    labels = _spelled(np.where(missing[firsts], np.uint64(0), types[firsts]), strings)
+    labels = _look_up_strings(np.where(missing[firsts], np.uint64(0), types[firsts]), strings)
     owners = (bounds.searchsorted(firsts, "right") - 1).tolist()
     spans: dict[int, list[tuple[int, int, str]]] = {}
     for owner, start, end, label in zip(
@@ -156,12 +163,12 @@ def _entity_spans(
     return spans
 
 
-def _group(data: bytes, strings: Any) -> list[tuple[int, int, str]] | None:
+def _read_span_group(data: bytes, strings: Any) -> list[tuple[int, int, str]] | None:
     """Groups are stored as a list or, since spaCy 3.3.1, as the keys that each has."""
     groups = msgspec.msgpack.decode(data, type=dict[bytes, list[str]] | list[bytes]) if data else []
     for packed in groups:
-        group = msgspec.msgpack.decode(packed, type=_Group)
-        if _SPANS in (groups[packed] if isinstance(groups, dict) else [group.name]):
+        group = msgspec.msgpack.decode(packed, type=_SpanGroup)
+        if _SPAN_GROUP in (groups[packed] if isinstance(groups, dict) else [group.name]):
             spans = (_SPAN.unpack(span[-_SPAN.size :]) for span in group.spans)
             return [(start, end, strings[label]) for label, _, _, start, end in spans if label]
     return None
@@ -175,17 +182,17 @@ def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator
     stored, vocabulary = DocBin(), Vocab()
     for document in rows.align_documents(documents, options):
         try:
-            stored.add(_doc(document, vocabulary))
-        except ValueError as error:  # such as a lone surrogate, or a upos that is not UD's
+            stored.add(_make_doc(document, vocabulary))
+        except ValueError as error:  # It refuses lone surrogates, and a upos that is not UD's.
             raise rows.unwritable_error(document, f"spaCy says {str(error)[:200]!r}") from None
     yield stored.to_bytes()
 
 
-def _doc(document: Document, vocabulary: Any) -> Any:
+def _make_doc(document: Document, vocabulary: Any) -> Any:
     from spacy.tokens import Doc
 
-    words, spaces, owners = _words(document)
-    openers = set(rows.tokens_of(document).sentence_ends)
+    words, spaces, owners = _spacy_tokens(document)
+    sentence_firsts = set(rows.tokens_of(document).sentence_ends)
     extras = {}
     for name, keyword in zip(_COLUMNS, ("lemmas", "pos", "tags"), strict=True):
         if values := rows.find_column(document, rows.TREEBANK_COLUMNS[name]):
@@ -196,7 +203,7 @@ def _doc(document: Document, vocabulary: Any) -> Any:
             extras[keyword] = (
                 [cell.partition("+")[0] for cell in cells] if name == "upos" else cells
             )
-    sentence_starts: Any = [not n or owner in openers for n, owner in enumerate(owners)]
+    sentence_starts: Any = [not n or owner in sentence_firsts for n, owner in enumerate(owners)]
     doc = Doc(vocabulary, words, spaces, sent_starts=sentence_starts, **extras)  # type: ignore[arg-type]
     flat: list[Any] = []
     known: list[Any] = []
@@ -211,12 +218,12 @@ def _doc(document: Document, vocabulary: Any) -> Any:
         missing=[span for span in flat if span.label_ == UNKNOWN],
     )
     if known or not missing:
-        doc.spans[_SPANS] = known
+        doc.spans[_SPAN_GROUP] = known
     return doc
 
 
-def _words(document: Document) -> tuple[list[str], list[bool], list[int | None]]:
-    """spaCy's tokens, whether a space follows each, and which of ours it is."""
+def _spacy_tokens(document: Document) -> tuple[list[str], list[bool], list[int | None]]:
+    """Return spaCy's tokens, whether a space follows each, and the index of each among ours."""
     text, tokens, position = document.text, rows.tokens_of(document), 0
     found: list[tuple[str, bool, int | None]] = []
     for number, (start, end) in enumerate(zip(tokens.starts, tokens.ends, strict=True)):

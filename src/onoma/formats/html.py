@@ -1,4 +1,4 @@
-"""Nested entities drawn in HTML: a part for any page, and a whole page that needs no other file."""
+"""Nested entities in HTML, as a fragment for any page or as a self-contained page."""
 
 import re
 import zlib
@@ -22,7 +22,7 @@ STYLE = """\
 .onoma-c0 { --hue: 200; } .onoma-c1 { --hue: 135; } .onoma-c2 { --hue: 40; }
 .onoma-c3 { --hue: 305; } .onoma-c4 { --hue: 250; } .onoma-c5 { --hue: 0; }
 """
-"""What `markup` needs, on a light or a dark page. Put the markup in an `onoma-text` element."""
+"""The CSS for `markup`, on a light or a dark page. Put the markup in an `onoma-text` element."""
 
 _HEAD = f"""\
 <!DOCTYPE html>
@@ -42,24 +42,24 @@ h2 {{ font-size: .85rem; opacity: .7; margin: 0 0 .3rem; overflow-wrap: anywhere
 <body>
 """
 _COLOURS = 6
-_USUAL = {"per": 0, "loc": 1, "pla": 1, "org": 2, "oth": 3, "mis": 3}
+_USUAL_COLOURS = {"per": 0, "loc": 1, "pla": 1, "org": 2, "oth": 3, "mis": 3}
 # HTML has no place for control characters or lone surrogates, and overrides reverse what follows.
 _UNSHOWABLE = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202d\u202e]")
 
 
 def escaped(text: str) -> str:
-    """Text that stays text between tags, and inside a quoted attribute."""
+    """Escape text for use between tags or inside a quoted attribute."""
     return _UNSHOWABLE.sub("\ufffd", escape(text))
 
 
 def colour_of(label: str) -> int:
-    """One of six. It is the same in every run, and for types that begin alike: LOC, LOCderiv."""
+    """Return one of six colours, the same in every run and for labels such as LOC and LOCderiv."""
     family = label[:3].lower()
-    return _USUAL.get(family, zlib.crc32(family.encode(errors="replace")) % _COLOURS)
+    return _USUAL_COLOURS.get(family, zlib.crc32(family.encode(errors="replace")) % _COLOURS)
 
 
 def markup(text: str, entities: Iterable[Entity], start: int = 0, end: int | None = None) -> str:
-    """`text[start:end]`, escaped, with a `mark` element around each entity that reaches into it.
+    """Render `text[start:end]`, with a `mark` element around each entity that overlaps it.
 
     Labels are attributes, so that the text can be searched and copied. Elements cannot cross: an
     entity that outlasts the one around it goes on in a second element.

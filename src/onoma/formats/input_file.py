@@ -7,7 +7,7 @@ import os
 import select
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from io import BufferedReader, BytesIO, UnsupportedOperation
 from itertools import chain
@@ -59,16 +59,17 @@ class InputFile:
         for signature, description in _UNSUPPORTED.items():
             if self.first_bytes.startswith(signature):
                 raise OnomaError(f"{name} is {description}.")
-        self.is_binary = any(matches(self.first_bytes) for matches in kinds.SIGNATURES.values())
+        self.is_binary = kinds.binary_format(self.first_bytes) is not None
         self.encoding = encoding or kinds.required_encoding(self.first_bytes)
 
     def read_bytes(self) -> bytes:
-        expected = 0
-        with suppress(UnsupportedOperation):  # A stream in memory has no descriptor.
+        try:
             require_within_limit(expected := os.fstat(self._raw.fileno()).st_size, self.name)
+        except UnsupportedOperation:  # A stream in memory has no descriptor.
+            expected = 0
         chunks = [self._stream.read(expected)]  # This is all of an uncompressed file.
         size = len(chunks[0])
-        while chunk := self._stream.read(_CHUNK_SIZE // 4):
+        while chunk := self._stream.read1():
             require_within_limit(size := size + len(chunk), self.name)
             chunks.append(chunk)
         return b"".join(chunks)
@@ -150,14 +151,18 @@ def open_input(
 
     `remedy` is the advice for text that is not in the encoding.
     """
-    with ExitStack() as stack:
-        if isinstance(given, str | os.PathLike):
-            raw = stack.enter_context(open(given, "rb"))  # noqa: PTH123, as pathlib is slow
-        elif isinstance(given, BufferedReader):
-            raw = given
-        else:
-            stack.callback((raw := BufferedReader(cast(Any, given))).detach)
-        yield InputFile(raw, input_name(given), encoding, remedy, check)
+    name = input_name(given)
+    if isinstance(given, str | os.PathLike):
+        with open(given, "rb") as raw:  # noqa: PTH123, as pathlib is slow over many small files
+            yield InputFile(raw, name, encoding, remedy, check)
+    elif isinstance(given, BufferedReader):
+        yield InputFile(given, name, encoding, remedy, check)
+    else:
+        raw = BufferedReader(cast(Any, given))
+        try:
+            yield InputFile(raw, name, encoding, remedy, check)
+        finally:
+            raw.detach()
 
 
 def input_name(given: Input) -> str:

@@ -47,6 +47,7 @@ READERS = {
     "conll": Reader(lambda source: True, conll.read),
 }
 """The formats of labelled corpora. A file is in the first that recognises it."""
+_ENCODING_TESTS = [reader.encoding for reader in READERS.values() if reader.encoding]
 
 WRITERS: dict[str, Writer] = {
     "ccl": ccl.write,
@@ -84,10 +85,19 @@ _OUTPUT_SUFFIXES = {
 }
 
 
+def binary_format(first_bytes: bytes) -> str | None:
+    for format, matches in SIGNATURES.items():
+        if matches(first_bytes):
+            return format
+    return None
+
+
 def required_encoding(first_bytes: bytes) -> str | None:
     """Return the encoding that a reader demands for a file that starts like this, if any does."""
-    found = (reader.encoding(first_bytes) for reader in READERS.values() if reader.encoding)
-    return next(filter(None, found), None)
+    for encoding_of in _ENCODING_TESTS:
+        if encoding := encoding_of(first_bytes):
+            return encoding
+    return None
 
 
 def parse_name(name: str, valid: list[str], role: str) -> str:

@@ -25,8 +25,8 @@ def _has_columns_but(*held: str) -> Callable[[Document], bool]:
     return lambda document: not names.issuperset(document.columns or ())
 
 
-class Part(Enum):
-    """Something that a document may have, in words, and whether it has it."""
+class Information(Enum):
+    """Something that a document may hold: its description, and a test for it."""
 
     TEXT = "the text around the entities", lambda d: bool(d.text)
     SPACING = "the spacing between tokens", _has_own_spacing
@@ -52,37 +52,44 @@ class Part(Enum):
     CONFIDENCE = "confidences", lambda d: any(entity.confidence < 1 for entity in d.entities)
     DEPTH = "depths that do not follow from nesting", _has_own_depths
 
-    def __init__(self, words: str, is_in: Callable[[Document], bool]) -> None:
-        self.words, self.is_in = words, is_in
+    def __init__(self, description: str, is_in: Callable[[Document], bool]) -> None:
+        self.description, self.is_in = description, is_in
 
 
-_RAW = (Part.TOKENS, Part.COLUMNS)
-_SPANS = (Part.CONFIDENCE, Part.DEPTH)
-_TAGS = (Part.SPACING, Part.BLANK, Part.CONFIDENCE)
-_LACKS = {
-    "brat": (*_RAW, *_SPANS, Part.FIELDS),
-    "ccl": (*_SPANS, Part.LAYOUT, Part.BLANK, Part.ID, Part.FIELDS, Part.LEXEMES),
-    "conll": (*_TAGS, Part.FIELDS, Part.NAMES),
-    "conllu": (*_SPANS, Part.LAYOUT, Part.BLANK, Part.FIELDS, Part.UD),
-    "csv": (Part.TEXT, *_RAW),
+_RAW = (Information.TOKENS, Information.COLUMNS)
+_SPANS = (Information.CONFIDENCE, Information.DEPTH)
+_TAGS = (Information.SPACING, Information.BLANK, Information.CONFIDENCE)
+_NOT_STORED = {
+    "brat": (*_RAW, *_SPANS, Information.FIELDS),
+    "ccl": (
+        *_SPANS,
+        Information.LAYOUT,
+        Information.BLANK,
+        Information.ID,
+        Information.FIELDS,
+        Information.LEXEMES,
+    ),
+    "conll": (*_TAGS, Information.FIELDS, Information.NAMES),
+    "conllu": (*_SPANS, Information.LAYOUT, Information.BLANK, Information.FIELDS, Information.UD),
+    "csv": (Information.TEXT, *_RAW),
     "doccano": (*_RAW, *_SPANS),
-    "germeval": (*_TAGS, Part.FIELDS, Part.COLUMNS),
-    "html": (*_RAW, Part.FIELDS),
-    "huggingface": (*_TAGS, Part.SENTENCES, Part.COLUMNS),
+    "germeval": (*_TAGS, Information.FIELDS, Information.COLUMNS),
+    "html": (*_RAW, Information.FIELDS),
+    "huggingface": (*_TAGS, Information.SENTENCES, Information.COLUMNS),
     "jsonl": _RAW,
-    "labelstudio": (*_RAW, Part.DEPTH),
-    "liner2": (*_TAGS, Part.DEPTH, Part.FIELDS),
-    "prodigy": (*_SPANS, Part.COLUMNS),
-    "spacy": (*_SPANS, Part.ID, Part.FIELDS, Part.UD),
+    "labelstudio": (*_RAW, Information.DEPTH),
+    "liner2": (*_TAGS, Information.DEPTH, Information.FIELDS),
+    "prodigy": (*_SPANS, Information.COLUMNS),
+    "spacy": (*_SPANS, Information.ID, Information.FIELDS, Information.UD),
 }
 
 
-def lost(documents: Sequence[Document], format: str) -> dict[Part, int]:
-    """How many of the documents lose each part. Writers warn of each entity that they leave out."""
-    counts = {part: sum(map(part.is_in, documents)) for part in _LACKS[format]}
+def count_losses(documents: Sequence[Document], format: str) -> dict[Information, int]:
+    """Count the documents that lose each kind of information. Writers warn of lost entities."""
+    counts = {part: sum(map(part.is_in, documents)) for part in _NOT_STORED[format]}
     return {part: count for part, count in counts.items() if count}
 
 
 def describe_losses(documents: Sequence[Document], format: str) -> Iterator[str]:
-    for part, count in lost(documents, format).items():
-        yield f"{format} cannot hold {part.words} ({counted(count, 'document')})."
+    for part, count in count_losses(documents, format).items():
+        yield f"{format} cannot hold {part.description} ({counted(count, 'document')})."

@@ -16,7 +16,7 @@ from onoma.formats.source import DEEPEST, Source, quoted
 from onoma.runtime.unicode import composed
 
 Label = Annotated[str, Meta(min_length=1)]
-_SEARCHED = 200
+_SEARCH_DISTANCE = 200
 
 
 class Span(Struct, gc=False):
@@ -29,24 +29,24 @@ class Span(Struct, gc=False):
 
 
 class Unit(NamedTuple):
-    """A way to count: each match of the pattern counts as `width`, and other characters as one."""
+    """A unit of offsets: each match of the pattern counts as `width`, other characters as one."""
 
     name: str
     pattern: re.Pattern[str] | None = None
     width: int = 1
 
     def reader(self, text: str) -> Callable[[int], int]:
-        """From this unit to code points."""
-        ends, shifts = self._steps(text)
+        """Return a function that converts offsets in this unit to code points."""
+        ends, shifts = self._shifts(text)
         counted = [end + shift for end, shift in zip(ends, shifts[1:], strict=True)]
         return lambda offset: offset - shifts[bisect_right(counted, offset)]
 
     def writer(self, text: str) -> Callable[[int], int]:
-        """From code points to this unit."""
-        ends, shifts = self._steps(text)
+        """Return a function that converts offsets in code points to this unit."""
+        ends, shifts = self._shifts(text)
         return lambda offset: offset + shifts[bisect_left(ends, offset + 1)]
 
-    def _steps(self, text: str) -> tuple[list[int], list[int]]:
+    def _shifts(self, text: str) -> tuple[list[int], list[int]]:
         ends, shifts = [], [0]
         for match in self.pattern.finditer(text) if self.pattern else ():
             ends.append(match.end())
@@ -68,50 +68,52 @@ UNITS = (
 )
 
 
-def entities_of(
+def spans_to_entities(
     source: Source, line: int, text: str, spans: Sequence[Span], unit: Unit
 ) -> list[Entity]:
-    """A document's entities, in order. Unless each span has a depth, nesting gives them."""
+    """Return a document's entities in order. Unless all have a depth, nesting sets depths."""
     if not spans:
         return []
-    entities = filter(is_inside, located(source, repeat(line), text, spans, unit))
+    entities = filter(is_inside, locate_spans(source, repeat(line), text, spans, unit))
     return (nested if any(span.depth is None for span in spans) else ordered)(entities)
 
 
-def located(
+def locate_spans(
     source: Source, lines: Iterable[int], text: str, spans: Sequence[Span], unit: Unit
 ) -> list[Entity]:
-    """Each span in the format's unit, or all in another if only that one gives all their quotes."""
-    if len(spans) > DEEPEST:  # each entity gets a copy of its text
+    """Read the offsets in the format's unit, or in another if only that fits all the quotes."""
+    if len(spans) > DEEPEST:  # Each entity copies its text, so deep overlap would fill memory.
         covered = sum(max(min(span.end, len(text)) - max(span.start, 0), 0) for span in spans)
         if covered > DEEPEST * len(text):
             cause = f"entities nest or overlap more than {DEEPEST} deep, the limit."
             raise source.error(next(iter(lines)), cause)
-    entities = _placed(text, spans, unit)
+    entities = _to_entities(text, spans, unit)
     if not unicodedata.is_normalized("NFC", text) and not any(span.text for span in spans):
         # The text may have been decomposed after it was annotated. Only its words can tell.
-        moved = _placed(text, spans, _COMPOSED)
-        if _are_whole(text, moved) and not _are_whole(text, entities):
+        shifted = _to_entities(text, spans, _COMPOSED)
+        if _are_whole(text, shifted) and not _are_whole(text, entities):
             source.warn(f"going by the words, offsets count {_COMPOSED.name}.", SpanWarning)
-            return moved
-    if all(map(_fits, entities, spans)):
+            return shifted
+    if all(map(_matches_span, entities, spans)):
         return entities
     for other in UNITS if all(span.text for span in spans) else ():
-        if other is not unit and all(map(_fits, moved := _placed(text, spans, other), spans)):
+        if other is not unit and all(
+            map(_matches_span, shifted := _to_entities(text, spans, other), spans)
+        ):
             source.warn(f"going by the quoted text, offsets count {other.name}.", SpanWarning)
-            return moved
+            return shifted
     for line, entity, span in zip(lines, entities, spans, strict=False):
-        if not _fits(entity, span):
-            source.fault(line, "offsets", _misfit(text, entity, span, unit))
+        if not _matches_span(entity, span):
+            source.fault(line, "offsets", _describe_mismatch(text, entity, span, unit))
     return entities
 
 
-def _placed(text: str, spans: Sequence[Span], unit: Unit) -> list[Entity]:
-    moved = unit.reader(text) if unit.pattern and unit.pattern.search(text) else int
+def _to_entities(text: str, spans: Sequence[Span], unit: Unit) -> list[Entity]:
+    shifted = unit.reader(text) if unit.pattern and unit.pattern.search(text) else int
     return [
         Entity(
-            start := moved(span.start),
-            end := moved(span.end),
+            start := shifted(span.start),
+            end := shifted(span.end),
             text[start:end],
             span.label.strip() or span.label,
             span.depth or 0,
@@ -121,9 +123,11 @@ def _placed(text: str, spans: Sequence[Span], unit: Unit) -> list[Entity]:
     ]
 
 
-def _fits(entity: Entity, span: Span) -> bool:
+def _matches_span(entity: Entity, span: Span) -> bool:
     return is_inside(entity) and (
-        span.text is None or span.text == entity.text or _plain(span.text) == _plain(entity.text)
+        span.text is None
+        or span.text == entity.text
+        or _normalise_quote(span.text) == _normalise_quote(entity.text)
     )
 
 
@@ -132,7 +136,7 @@ def is_inside(entity: Entity) -> bool:
 
 
 def is_whole(text: str, start: int, end: int) -> bool:
-    """Whether a span is whole words, with no white space at either edge."""
+    """Return whether a span is whole words, with no white space at either edge."""
     pairs = (_ACCENT.sub("a", text[edge - 1 : edge + 1]) for edge in (start, end))
     return (
         0 <= start < end <= len(text)
@@ -145,26 +149,26 @@ def _are_whole(text: str, entities: list[Entity]) -> bool:
     return all(is_whole(text, entity.start, entity.end) for entity in entities)
 
 
-def _plain(quote: str) -> list[str]:
+def _normalise_quote(quote: str) -> list[str]:
     r"""Tools trim their quotes, and write a line break as a space or as \n."""
     return composed(quote).replace("\\n", " ").split()
 
 
-def _misfit(text: str, entity: Entity, span: Span, unit: Unit) -> str:
+def _describe_mismatch(text: str, entity: Entity, span: Span, unit: Unit) -> str:
     cause = f"is empty or outside the text, which has {len(text)} characters"
     if is_inside(entity):
         cause = f"quotes {quoted(span.text or '')}, but the text there is {quoted(entity.text)}"
     return (
         f"the {quoted(span.label)} entity at {span.start}-{span.end} {cause}. "
-        + (_whereabouts(text, entity.start, span.text) if span.text else "")
+        + (_describe_quote_position(text, entity.start, span.text) if span.text else "")
         + f"Offsets count {unit.name} from 0, and the end is exclusive."
     )
 
 
-def _whereabouts(text: str, start: int, quote: str) -> str:
+def _describe_quote_position(text: str, start: int, quote: str) -> str:
     start = min(max(start, 0), len(text))
-    later = text.find(quote, start, start + _SEARCHED + len(quote))
-    earlier = text.rfind(quote, max(start - _SEARCHED, 0), start + len(quote))
+    later = text.find(quote, start, start + _SEARCH_DISTANCE + len(quote))
+    earlier = text.rfind(quote, max(start - _SEARCH_DISTANCE, 0), start + len(quote))
     found = [place for place in (later, earlier) if place >= 0]
     nearest = min(found, key=lambda place: abs(place - start), default=None)
     return "" if nearest is None else f"The quote stands at {nearest}-{nearest + len(quote)}. "

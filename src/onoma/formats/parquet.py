@@ -16,7 +16,7 @@ _BUFFER = 1 << 20
 
 
 def is_parquet(head: bytes) -> bool:
-    """The mark, and then the first byte of a page's header or of the footer."""
+    """A Parquet file starts with PAR1, and then with a page's header or the footer."""
     return head.startswith(b"PAR1\x15")
 
 
@@ -33,7 +33,7 @@ def open_table(stream: BinaryIO, name: str) -> Any:
 
 
 def read_records(table: Any, name: str) -> Iterator[tuple[int, Record]]:
-    """Each row, and its number from 1."""
+    """Yield each row with its number, which counts from 1."""
     number, size = 1, 0
     groups = map(table.metadata.row_group, range(table.num_row_groups))
     packed = sum(g.column(n).total_compressed_size for g in groups for n in range(g.num_columns))
@@ -46,7 +46,7 @@ def read_records(table: Any, name: str) -> Iterator[tuple[int, Record]]:
 
 
 def huggingface_features(table: Any) -> Record:
-    """Each column's description, if Hugging Face's `datasets` wrote the file."""
+    """Return each column's description, if Hugging Face's `datasets` wrote the file."""
     with suppress(LookupError, TypeError, ValueError, RecursionError):
         metadata = msgspec.json.decode(table.schema_arrow.metadata[b"huggingface"])
         return dict(metadata["info"]["features"])

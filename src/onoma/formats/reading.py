@@ -12,8 +12,8 @@ from typing import NamedTuple
 from onoma.document import Corpus
 from onoma.errors import OnomaError
 from onoma.formats import brat, kinds
-from onoma.formats.columns import conll, germeval, tagged
-from onoma.formats.columns.assembly import corpus_of
+from onoma.formats.columns import conll, germeval, pos_columns
+from onoma.formats.columns.assembly import table_to_corpus
 from onoma.formats.columns.spreadsheet import csv_to_tsv
 from onoma.formats.detection import detect_format
 from onoma.formats.folders import empty_folder_error, list_files
@@ -79,7 +79,7 @@ def read_path(path: Input, options: Reading) -> Corpus:
         return parse_corpus(options.load_source(path), format)
     given, name = Path(path), os.fspath(path)
     if not given.is_dir():
-        if format in (None, kinds.BRAT) and brat.pair_of(given):
+        if format in (None, kinds.BRAT) and brat.find_pair(given):
             return _read_brat([given], given.parent, name, options)
         return parse_corpus(options.load_source(path), format)
     if not (files := list_files(given)):
@@ -109,11 +109,11 @@ def parse_corpus(source: Source, format: str | None = None) -> Corpus:
 
 
 def joined(parts: Iterable[Corpus]) -> Corpus:
-    whole = Corpus()
+    corpus = Corpus()
     for part in parts:
-        whole += part
-        whole.repairs += part.repairs
-    return whole
+        corpus += part
+        corpus.repairs += part.repairs
+    return corpus
 
 
 def read_tagged(path: PathLike, *, encoding: str | None = None) -> Corpus:
@@ -122,7 +122,7 @@ def read_tagged(path: PathLike, *, encoding: str | None = None) -> Corpus:
         return read(path, encoding=encoding)
     with _parsing(Reading(encoding=encoding).load_source(path)) as source:
         format = _format_of(source)
-        parse = tagged.read if format == "conll" else kinds.READERS[format].read
+        parse = pos_columns.read if format == "conll" else kinds.READERS[format].read
         return _require_documents(source, parse(source))
 
 
@@ -147,21 +147,25 @@ def read_gold_and_predictions(path: PathLike, options: Reading) -> tuple[Corpus,
         format = _format_of(source)
         if format not in ("conll", "germeval"):
             raise source.error(1, f"a {format} file holds only one set of entities. {remedy}")
-        sheet = germeval.sheet(source) if format == "germeval" else conll.sheet(source)
-        half, odd = divmod(len(sheet.levels), 2)
+        labelled = (
+            germeval.read_labelled_table(source)
+            if format == "germeval"
+            else conll.read_labelled_table(source)
+        )
+        half, odd = divmod(len(labelled.levels), 2)
         # Two columns of tags after a number and a token are GermEval's two levels.
-        if len(sheet.table.lines) and (odd or (format == "germeval" and half == 1)):
-            found = f"{len(sheet.levels)} column{'s' * (half > 0)} of tags"
+        if len(labelled.table.lines) and (odd or (format == "germeval" and half == 1)):
+            found = f"{len(labelled.levels)} column{'s' * (half > 0)} of tags"
             cause = f"this {format} file has {found}, and so no predictions beside the gold."
-            raise source.error(int(sheet.table.lines[0]), f"{cause} {remedy}")
-        gold = corpus_of(sheet._replace(levels=sheet.levels[:half]))
-        return _require_documents(source, gold), corpus_of(
-            sheet._replace(levels=sheet.levels[half:])
+            raise source.error(int(labelled.table.lines[0]), f"{cause} {remedy}")
+        gold = table_to_corpus(labelled._replace(levels=labelled.levels[:half]))
+        return _require_documents(source, gold), table_to_corpus(
+            labelled._replace(levels=labelled.levels[half:])
         )
 
 
 def _read_brat(files: list[Path], folder: Path, name: str, options: Reading) -> Corpus:
-    pairs = dict(filter(None, map(brat.pair_of, files)))
+    pairs = dict(filter(None, map(brat.find_pair, files)))
     corpus, others = Corpus(), 0
     for text_file, annotations in pairs.items():
         source = options.load_source(annotations)
@@ -171,12 +175,16 @@ def _read_brat(files: list[Path], folder: Path, name: str, options: Reading) -> 
         corpus.append(
             brat.read(source, text, text_file.relative_to(folder).with_suffix("").as_posix())
         )
-        others += brat.count_others(source)
-    whole = Source(name, "")
+        others += brat.count_non_entities(source)
+    folder_source = Source(name, "")
     if others:
-        whole.warn(f"left out {counted(others, 'line')} of relations, events, attributes or notes.")
-    if lone := [file for file in files if file.suffix == ".txt" and file not in pairs]:
-        whole.warn(f"left out {counted(len(lone), 'text')} without an .ann, such as {lone[0]}.")
+        folder_source.warn(
+            f"left out {counted(others, 'line')} of relations, events, attributes or notes."
+        )
+    if unpaired := [file for file in files if file.suffix == ".txt" and file not in pairs]:
+        folder_source.warn(
+            f"left out {counted(len(unpaired), 'text')} without an .ann, such as {unpaired[0]}."
+        )
     return corpus
 
 

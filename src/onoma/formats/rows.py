@@ -20,7 +20,7 @@ TREEBANK_COLUMNS = {"lemma": ("lemma", "base"), "upos": ("upos",), "xpos": ("xpo
 _SPOOLED_IN_MEMORY = 1 << 22
 _BREAKS = re.compile(r"[\t\n\r]")
 _ROW_END = re.compile(rb"(?<=[^\n])\n")
-_READ_AS_MARK = re.compile(r"-DOCSTART(?:-$|-[ ;,]| FILE| CONFIG)")
+_READ_AS_MARKER = re.compile(r"-DOCSTART(?:-$|-[ ;,]| FILE| CONFIG)")
 
 
 class WriteOptions(NamedTuple):
@@ -36,41 +36,41 @@ def write_columns(
     options: WriteOptions,
     leading: Callable[[Document], list[list[str]]],
     mark: Callable[[str], str],
-    least_levels: int,
+    min_levels: int,
 ) -> Iterator[bytes]:
-    """The `leading` columns, and then a column of tags for each level.
+    """Write the `leading` columns, and then a column of tags for each level.
 
     Only the last document settles how many levels there are, and whether documents need marks.
     So the lines wait in a temporary file, and are padded on their way out.
     """
-    widest, marked = least_levels, False
+    max_levels, marked = min_levels, False
     with name_write_errors("a temporary file"), SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool:
         for document in uniform_documents(documents, options):
-            tags = levels(document, options.scheme, widest)
-            widest = len(tags)
+            tags = levels(document, options.scheme, max_levels)
+            max_levels = len(tags)
             marked |= document.id is not None or len(tokens_of(document).sentence_ends) > 1
             head = encode_utf8(mark(one_line_id(document)))
             body = encode_utf8(format_rows(document, leading(document) + tags))
-            spool.write(b"%d %d %d\n%b%b" % (widest, len(head), len(body), head, body))
+            spool.write(b"%d %d %d\n%b%b" % (max_levels, len(head), len(body), head, body))
         spool.seek(0)
         while sizes := spool.readline():
             level_count, head_size, body_size = map(int, sizes.split())
             head, body = spool.read(head_size), spool.read(body_size)
-            if level_count < widest:
-                body = _ROW_END.sub(b"\tO" * (widest - level_count) + b"\n", body)
+            if level_count < max_levels:
+                body = _ROW_END.sub(b"\tO" * (max_levels - level_count) + b"\n", body)
             yield head + body if marked else body
 
 
 def align_documents(documents: Iterable[Document], options: WriteOptions) -> Iterator[Document]:
-    """The documents aligned with their tokens."""
-    from onoma.languages import language  # reading a corpus needs no language
+    """Align each document's entities with its tokens, tokenising it if it has none."""
+    from onoma.languages import language  # Only writers need the languages.
 
     rules = language(options.language)
     return (aligned(document, rules) for document in documents)
 
 
 def taggable_documents(documents: Iterable[Document], options: WriteOptions) -> Iterator[Document]:
-    """Those that have tokens, with labels that can stand in tags."""
+    """Yield the documents that have tokens, and refuse labels that cannot be part of a tag."""
     for document in filter(tokens_of, align_documents(documents, options)):
         for label in {entity.label for entity in document.entities}:
             if not is_type(label):
@@ -79,7 +79,7 @@ def taggable_documents(documents: Iterable[Document], options: WriteOptions) -> 
 
 
 def uniform_documents(documents: Iterable[Document], options: WriteOptions) -> Iterator[Document]:
-    """As `taggable_documents`, and all with the same extra columns."""
+    """Like `taggable_documents`, but all must also have the same extra columns."""
     names = None
     for document in taggable_documents(documents, options):
         columns = document.columns or {}
@@ -92,27 +92,27 @@ def uniform_documents(documents: Iterable[Document], options: WriteOptions) -> I
 
 
 def find_column(document: Document, names: Iterable[str]) -> list[str] | None:
-    """The first of these extra columns that the document has."""
+    """Return the first of these extra columns that the document has."""
     return next(filter(None, map((document.columns or {}).get, names)), None)
 
 
 def token_texts(document: Document) -> list[str]:
     tokens = tokens_of(document)
     found = list(map(document.text.__getitem__, map(slice, tokens.starts, tokens.ends)))
-    if "-DOCSTART" in document.text and any(map(_READ_AS_MARK.match, found)):
+    if "-DOCSTART" in document.text and any(map(_READ_AS_MARKER.match, found)):
         raise unwritable_error(document, "its token -DOCSTART- would be read as a document mark")
     return found
 
 
 def token_columns(document: Document) -> list[list[str]]:
-    """The tokens, and the extra columns."""
+    """Return the column of tokens, followed by the extra columns."""
     return [token_texts(document), *(document.columns or {}).values()]
 
 
 def require_plain_cells(document: Document, columns: list[list[str]]) -> None:
     for column in columns:
         whole = "".join(column)
-        if "\t" in whole or "\n" in whole or "\r" in whole:  # quicker than the pattern
+        if "\t" in whole or "\n" in whole or "\r" in whole:  # This is faster than the pattern.
             cell = next(filter(_BREAKS.search, column))
             raise unwritable_error(
                 document, f"a column cannot hold the tab or line break in {quoted(cell)}"
@@ -120,7 +120,7 @@ def require_plain_cells(document: Document, columns: list[list[str]]) -> None:
 
 
 def format_rows(document: Document, columns: list[list[str]]) -> str:
-    """A line for each token, and an empty one after each sentence."""
+    """Return a line for each token, and an empty one after each sentence."""
     require_plain_cells(document, columns)
     rows = list(map("\t".join, zip(*columns, strict=True)))
     sentences = tokens_of(document).sentences()
@@ -133,7 +133,7 @@ def token_spans(document: Document, entities: Iterable[Entity]) -> list[Span]:
 
 
 def tokens_of(document: Document) -> Tokens:
-    """The tokens of a document that `uniform_documents` gave."""
+    """Return the tokens of a document that is known to have them."""
     return cast(Tokens, document.tokens)
 
 
@@ -161,32 +161,37 @@ def warn_left_out(document: Document, entity: Entity, cause: str) -> None:
 
 
 def levels(document: Document, scheme: str, least: int, most: int | None = None) -> list[list[str]]:
-    """The columns of tags. An entity that crosses another of its depth takes the next free one."""
-    placed: list[list[Span]] = [[] for _ in range(least)]
+    """Return a column of tags for each level. An entity that crosses another moves a level in."""
+    by_level: list[list[Span]] = [[] for _ in range(least)]
     unknown = []
     entities = ordered(document.entities)
     for entity, span in zip(entities, token_spans(document, entities), strict=True):
         level, is_known = entity.depth, entity.label != UNKNOWN
-        while is_known and level < len(placed) and placed[level] and placed[level][-1][1] > span[0]:
+        while (
+            is_known
+            and level < len(by_level)
+            and by_level[level]
+            and by_level[level][-1][1] > span[0]
+        ):
             level += 1
         if most is not None and level >= most:
             warn_left_out(document, entity, f"the format has only {most} levels")
             continue
-        placed += [[] for _ in range(len(placed), level + 1)]
+        by_level += [[] for _ in range(len(by_level), level + 1)]
         if is_known:
-            placed[level].append(span)
+            by_level[level].append(span)
         else:
             unknown.append((level, slice(*span[:2])))
     tokens = tokens_of(document)
     sentence_starts = set(tokens.sentence_ends)
-    columns = [encode(level, len(tokens), scheme, sentence_starts) for level in placed]
+    columns = [encode(level, len(tokens), scheme, sentence_starts) for level in by_level]
     for level, cells in unknown:
         columns[level][cells] = [UNKNOWN if tag == "O" else tag for tag in columns[level][cells]]
     return columns
 
 
 def stacked_tags(document: Document) -> list[str]:
-    """Each token's tags in IOB2, outermost first and joined by `#`."""
+    """Return each token's tags in IOB2, outermost first and joined by `#`."""
     stacks: dict[int, list[str]] = {}
     for entity, open_entities in sweep(document.entities):
         if any(outer.end < entity.end and outer.label == entity.label for outer in open_entities):

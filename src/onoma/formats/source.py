@@ -1,4 +1,4 @@
-"""A file's text on its way to a reader."""
+"""What a corpus reader is given, and the helpers for its messages."""
 
 import re
 import warnings
@@ -13,10 +13,10 @@ DEEPEST = 100
 """How deeply JSON, XML and entities may nest."""
 _QUOTED_LENGTH = 60
 _HEADINGS_SHOWN = 30
-_PIECE = 1 << 13
+_CHARACTERS_AT_ONCE = 1 << 13
 
-IsMark = Callable[[str], bool]
-"""Whether a line is a comment or a document mark. All such lines start with `#` or `-D`."""
+IsMarker = Callable[[str], bool]
+"""It tells whether a line is a comment or a document marker. All start with `#` or `-D`."""
 
 
 class Finding(NamedTuple):
@@ -39,7 +39,7 @@ class Source(NamedTuple):
     ignore: re.Pattern[str] | None = None
     sentence_end: re.Pattern[str] | None = None
     tags: Sequence[str] | None = None
-    """What tags stand for that are given as numbers."""
+    """The names of the tags that a file gives as numbers."""
     findings: list[Finding] | None = None
     """If given, it collects the faults that a reader can read past."""
     data: bytes = b""
@@ -47,10 +47,10 @@ class Source(NamedTuple):
     first_line: int = 1
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """The lines that are neither blank nor ignored, with their numbers."""
+        """Yield the lines that are neither blank nor ignored, with their numbers."""
         text, ignore, number, start = self.text, self.ignore, self.first_line, 0
-        while start < len(text):  # in pieces, since most callers want only the first lines
-            end = text.find("\n", start + _PIECE)
+        while start < len(text):  # It splits in pieces, since most callers stop early.
+            end = text.find("\n", start + _CHARACTERS_AT_ONCE)
             end = len(text) if end < 0 else end
             for line in text[start:end].split("\n"):
                 if line.strip() and not (ignore and ignore.match(line)):
@@ -62,7 +62,7 @@ class Source(NamedTuple):
         return OnomaError(f"{self.name}:{line}: {message}")
 
     def fault(self, line: int, kind: str, message: str) -> None:
-        """An error, unless findings are being collected."""
+        """Raise an error, or record a finding if findings are being collected."""
         if self.findings is None:
             raise self.error(line, message)
         self.findings.append(Finding(kind, f"{self.name}:{line}", message))
@@ -72,7 +72,7 @@ class Source(NamedTuple):
 
 
 def shown(text: str) -> str:
-    """A piece of the user's text for a message: short, on one line, and inert on a terminal."""
+    """Shorten the user's text for a message, and escape what cannot be printed."""
     short = text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "…"
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in short)
 
@@ -82,7 +82,7 @@ def quoted(text: str) -> str:
 
 
 def column_choices(wrong: str, names: Iterable[str]) -> str:
-    """`choices` among a user's own headings, which may be many, long or unprintable."""
+    """Like `choices`, for a user's own headings, which may be many, long or unprintable."""
     return choices(wrong, map(shown, islice(names, _HEADINGS_SHOWN)))
 
 
@@ -91,7 +91,7 @@ def counted(count: int, thing: str, things: str | None = None) -> str:
 
 
 def place_of(document: Document, offset: int = -1) -> str:
-    """The file and line of what starts at the offset, or else of the document."""
+    """Return the file and line of what starts at the offset, or else of the document."""
     if not document.origin:
         return document.id or quoted(document.text)
     if document.lines and offset in document.lines:

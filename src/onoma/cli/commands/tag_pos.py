@@ -15,7 +15,7 @@ def tag_pos(
 ) -> None:
     """Write each token on a line, with its part of speech."""
     from onoma.formats import dump
-    from onoma.formats.columns import tagged
+    from onoma.formats.columns import pos_columns
 
     source = TextInput(texts)
     with source.writing_to(text_stream(output, [*source.files, tagger])) as stream:
@@ -24,4 +24,4 @@ def tag_pos(
         if output.removesuffix(".gz").endswith(".conllu"):
             dump(found, stream, "conllu")
         else:
-            stream.writelines(tagged.write(found))
+            stream.writelines(pos_columns.write(found))

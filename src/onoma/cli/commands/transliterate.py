@@ -23,7 +23,7 @@ def transliterate(
 ) -> None:
     """Convert Amharic between fidel and SERA."""
     from onoma.formats import dump, format_for
-    from onoma.formats.columns import tagged
+    from onoma.formats.columns import pos_columns
 
     script = cast("Script", to)
     onoma.transliterate("", script)  # This refuses a wrong name before any input is awaited.
@@ -36,6 +36,6 @@ def transliterate(
             named = output != STANDARD and not output.endswith(".txt")
             dump(documents, stream, format_for(output) if named else default)
         elif documents and documents[0].columns:
-            stream.writelines(tagged.write(documents))
+            stream.writelines(pos_columns.write(documents))
         else:
             stream.write("\n".join(document.text for document in documents).encode())

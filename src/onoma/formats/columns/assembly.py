@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from onoma.document import Corpus, Document, Entity, Tokens
-from onoma.formats.columns import marks
-from onoma.formats.columns.table import LINE_FEED, SPACE, TAB, Mark, Table
-from onoma.formats.columns.tagging import Level, readings_of
+from onoma.formats.columns import markers
+from onoma.formats.columns.table import LINE_FEED, SPACE, TAB, Marker, Table
+from onoma.formats.columns.tag_decoding import Level, decode_levels
 from onoma.formats.nesting import nested
 from onoma.formats.source import Source
 from onoma.runtime.arrays import Ints, bounds_of
@@ -20,19 +20,19 @@ from onoma.scoring import tags
 Sliced = TypeVar("Sliced", str, list[Entity], "array[int]")
 
 
-class Sheet(NamedTuple):
-    """A table, and what a format says that its columns mean. Columns count from 0."""
+class LabelledTable(NamedTuple):
+    """A table, and the role of each of its columns. Columns count from 0."""
 
     table: Table
     word: int
     levels: Sequence[int]
     """The columns of tags, outermost first."""
     extras: dict[str, int]
-    documents: list[Mark]
-    """The line and the id, or "", of each document's mark."""
+    documents: list[Marker]
+    """The line and the id, or "", of each document's marker."""
 
 
-class Text(NamedTuple):
+class JoinedText(NamedTuple):
     """All of a file's sentences, one character apart, and where the tokens are."""
 
     text: str
@@ -40,64 +40,73 @@ class Text(NamedTuple):
     ends: Ints
 
     @classmethod
-    def of(cls, words: list[str]) -> "Text":
-        """The words with a space between them."""
+    def of(cls, words: list[str]) -> "JoinedText":
+        """Join the words with spaces."""
         bounds = bounds_of(np.fromiter(map(len, words), np.int32, len(words)) + 1)
         return cls(" ".join(words), bounds[:-1], bounds[1:] - 1)
 
 
-class Parts(NamedTuple):
+class Segmentation(NamedTuple):
     """How a file's tokens make up documents."""
 
     sentences: Ints
-    """Their bounds among the tokens."""
+    """The sentences' bounds, as indices of tokens."""
     documents: Ints
-    """Their bounds among the sentences."""
+    """The documents' bounds, as indices of sentences."""
     ids: list[str | None]
     lines: Ints
-    """Each token's."""
+    """Each token's line in the file."""
 
 
-def corpus_of(sheet: Sheet) -> Corpus:
-    columns = {name: sheet.table.column(position) for name, position in sheet.extras.items()}
-    return assemble(sheet, spaced(sheet.table, sheet.word), columns)
+def table_to_corpus(labelled: LabelledTable) -> Corpus:
+    columns = {name: labelled.table.column(position) for name, position in labelled.extras.items()}
+    return assemble(labelled, join_tokens(labelled.table, labelled.word), columns)
 
 
 def assemble(
-    sheet: Sheet, whole: Text, columns: dict[str, list[str]], more: Sequence[Level] = ()
+    labelled: LabelledTable,
+    joined: JoinedText,
+    columns: dict[str, list[str]],
+    more: Sequence[Level] = (),
 ) -> Corpus:
-    """One document for each document mark, or else for each sentence."""
-    table = sheet.table
-    if len(empty := table.lines[table.lengths(sheet.word) == 0]):
+    """Make a document for each document marker, or else for each sentence."""
+    table = labelled.table
+    if len(empty := table.lines[table.lengths(labelled.word) == 0]):
         raise table.source.error(int(empty[0]), "the token is empty. Fill it in, or drop the line.")
-    tagged = {level: table.other_than(level, "O") for level in sheet.levels}
+    tagged = {level: table.rows_other_than(level, "O") for level in labelled.levels}
     levels = [*((table.cells(level, rows), rows) for level, rows in tagged.items()), *more]
-    readings, repairs = readings_of(
-        table.source, levels, table.sentences, table.lines, lambda row: table.row(row)[sheet.word]
+    readings, repairs = decode_levels(
+        table.source,
+        levels,
+        table.sentences,
+        table.lines,
+        lambda row: table.row(row)[labelled.word],
     )
-    parts = Parts(table.sentences, *_documents(sheet), table.lines)
-    corpus = documents_of(table.source, whole, parts, readings, columns)
+    segments = Segmentation(table.sentences, *_document_bounds(labelled), table.lines)
+    corpus = make_documents(table.source, joined, segments, readings, columns)
     corpus.repairs = repairs
     return corpus
 
 
-def documents_of(
+def make_documents(
     source: Source,
-    whole: Text,
-    parts: Parts,
+    joined: JoinedText,
+    segments: Segmentation,
     readings: list[tags.Reading],
     columns: dict[str, list[str]],
 ) -> Corpus:
-    bounds = parts.sentences[parts.documents]
-    firsts, lasts = whole.starts[bounds[:-1]], whole.ends[bounds[1:] - 1]
+    bounds = segments.sentences[segments.documents]
+    firsts, lasts = joined.starts[bounds[:-1]], joined.ends[bounds[1:] - 1]
     shifts = firsts.repeat(np.diff(bounds))
-    sentence_ends = parts.sentences[1:] - bounds[:-1].repeat(np.diff(parts.documents))
+    sentence_ends = segments.sentences[1:] - bounds[:-1].repeat(np.diff(segments.documents))
     rows = _slices(bounds[:-1], bounds[1:])
     tokens = map(
         Tokens,
-        _cut(array("i", (whole.starts - shifts).tobytes()), rows),
-        _cut(array("i", (whole.ends - shifts).tobytes()), rows),
-        _cut(array("i", sentence_ends.tobytes()), _slices(parts.documents, parts.documents[1:])),
+        _slice_each(array("i", (joined.starts - shifts).tobytes()), rows),
+        _slice_each(array("i", (joined.ends - shifts).tobytes()), rows),
+        _slice_each(
+            array("i", sentence_ends.tobytes()), _slices(segments.documents, segments.documents[1:])
+        ),
     )
     extras: list[dict[str, list[str]]] = [{} for _ in rows] if columns else []
     for name, values in columns.items():
@@ -106,24 +115,24 @@ def documents_of(
     corpus = Corpus(
         map(
             Document,
-            _cut(whole.text, _slices(firsts, lasts)),
-            _entities(readings, whole, shifts, bounds),
+            _slice_each(joined.text, _slices(firsts, lasts)),
+            _entities_by_document(readings, joined, shifts, bounds),
             tokens,
             extras or repeat(None),
-            parts.ids,
-            [f"{source.name}:{line}" for line in parts.lines[bounds[:-1]].tolist()],
+            segments.ids,
+            [f"{source.name}:{line}" for line in segments.lines[bounds[:-1]].tolist()],
         )
     )
     if source.findings is not None:
-        starts, lines = (whole.starts - shifts).tolist(), parts.lines.tolist()
+        starts, lines = (joined.starts - shifts).tolist(), segments.lines.tolist()
         for document, part in zip(corpus, rows, strict=True):
             document.lines = dict(zip(starts[part], lines[part], strict=True))
     return corpus
 
 
-def spaced(table: Table, word: int, close: list[int] | None = None) -> Text:
-    """The tokens with a line feed after each sentence, and else a space unless they are `close`."""
-    data = table.joined(word)
+def join_tokens(table: Table, word: int, unspaced: list[int] | None = None) -> JoinedText:
+    """Put a line feed after each sentence, and a space after other tokens but `unspaced` ones."""
+    data = table.column_bytes(word)
     places = np.flatnonzero(data == TAB)
     data[places] = SPACE
     data[places[table.sentences[1:] - 1]] = LINE_FEED
@@ -131,50 +140,53 @@ def spaced(table: Table, word: int, close: list[int] | None = None) -> Text:
     ends = np.cumsum((data & 0xC0) != 0x80, dtype=np.int32)[places] - 1
     starts = np.zeros_like(ends)
     starts[1:] = ends[:-1] + 1
-    if close:
-        removed = bounds_of(np.bincount(close, minlength=len(places)))[:-1]
-        data, starts, ends = np.delete(data, places[close]), starts - removed, ends - removed
-    return Text(str(data.data, "utf-8"), starts, ends)
+    if unspaced:
+        removed = bounds_of(np.bincount(unspaced, minlength=len(places)))[:-1]
+        data, starts, ends = np.delete(data, places[unspaced]), starts - removed, ends - removed
+    return JoinedText(str(data.data, "utf-8"), starts, ends)
 
 
-def by_sentence(table: Table, found: list[Mark]) -> dict[int, str]:
-    """The text of the last mark before each sentence that has one."""
+def markers_by_sentence(table: Table, found: list[Marker]) -> dict[int, str]:
+    """Return, for each sentence that follows markers, the text of the last of them."""
     first_lines = table.lines[table.sentences[:-1]]
     sentences = first_lines.searchsorted(list(map(itemgetter(0), found))).tolist()
     return dict(zip(sentences, map(itemgetter(1), found), strict=True))
 
 
-def _documents(sheet: Sheet) -> tuple[Ints, list[str | None]]:
-    """The documents' bounds among the sentences, and their ids."""
-    count = len(sheet.table.sentences) - 1
-    ids = by_sentence(sheet.table, sheet.documents or marks.values(sheet.table.marks, "sent_id"))
-    bounds = sorted({0, *ids, count}) if sheet.documents else range(count + 1)
+def _document_bounds(labelled: LabelledTable) -> tuple[Ints, list[str | None]]:
+    """Return the documents' bounds among the sentences, and their ids."""
+    count = len(labelled.table.sentences) - 1
+    ids = markers_by_sentence(
+        labelled.table,
+        labelled.documents or markers.comment_values(labelled.table.markers, "sent_id"),
+    )
+    bounds = sorted({0, *ids, count}) if labelled.documents else range(count + 1)
     return np.array(bounds, np.int32), [ids.get(first) or None for first in bounds[:-1]]
 
 
-def _entities(
-    readings: list[tags.Reading], whole: Text, shifts: Ints, bounds: Ints
+def _entities_by_document(
+    readings: list[tags.Reading], joined: JoinedText, shifts: Ints, bounds: Ints
 ) -> Iterator[list[Entity]]:
-    """Each document's entities. `shifts` has, for each token, where its document starts."""
+    """Yield each document's entities. `shifts` has, for each token, where its document starts."""
     if not readings:
         return ([] for _ in bounds[1:])
     firsts = np.concatenate([reading.firsts for reading in readings])
     order = firsts.argsort(kind="stable")
     firsts = firsts[order]
-    starts = whole.starts[firsts]
-    ends = whole.ends[np.concatenate([reading.lasts for reading in readings])[order] - 1]
+    starts = joined.starts[firsts]
+    ends = joined.ends[np.concatenate([reading.lasts for reading in readings])[order] - 1]
     labels = [label for reading in readings for label in reading.labels]
     depths = np.arange(len(readings)).repeat([len(reading.labels) for reading in readings])
     entities = map(
         Entity,
         (starts - shifts[firsts]).tolist(),
         (ends - shifts[firsts]).tolist(),
-        _cut(whole.text, _slices(starts, ends)),
+        _slice_each(joined.text, _slices(starts, ends)),
         map(labels.__getitem__, order.tolist()),
         depths[order].tolist(),
     )
     first_entities = firsts.searchsorted(bounds).astype(np.int32)
-    groups = _cut(list(entities), _slices(first_entities, first_entities[1:]))
+    groups = _slice_each(list(entities), _slices(first_entities, first_entities[1:]))
     return map(nested, groups) if any(reading.stacked for reading in readings) else groups
 
 
@@ -182,5 +194,5 @@ def _slices(starts: Ints, ends: Ints) -> list[slice]:
     return list(map(slice, starts.tolist(), ends.tolist()))
 
 
-def _cut(values: Sliced, parts: list[slice]) -> Iterator[Sliced]:
-    return iter([values[part] for part in parts])
+def _slice_each(values: Sliced, segments: list[slice]) -> Iterator[Sliced]:
+    return iter([values[part] for part in segments])

@@ -8,10 +8,16 @@ import numpy as np
 
 from onoma.document import Corpus, Document
 from onoma.formats import rows
-from onoma.formats.columns import marks
-from onoma.formats.columns.assembly import Sheet, Text, assemble, by_sentence, spaced
-from onoma.formats.columns.table import TAB, Table, read_table, sample
-from onoma.formats.columns.tagging import Level
+from onoma.formats.columns import markers
+from onoma.formats.columns.assembly import (
+    JoinedText,
+    LabelledTable,
+    assemble,
+    join_tokens,
+    markers_by_sentence,
+)
+from onoma.formats.columns.table import TAB, Table, read_table, sample_rows
+from onoma.formats.columns.tag_decoding import Level
 from onoma.formats.source import Source, quoted
 from onoma.runtime.arrays import bounds_of
 from onoma.scoring.tags import is_tag
@@ -22,24 +28,24 @@ _COLUMNS = {"lemma": 2, "upos": 3, "xpos": 4}
 _ENTITY = re.compile(r"(?:^|\|)(?:NE|NER|name)=([^|]+)")
 _LINE_BREAKS = re.compile(r"\s*[\n\r]\s*")
 _COMMENTS = b"nst "
-"""How the comments start that are read: newdoc, newpar, sent_id and text, perhaps indented."""
+"""The first letters of the comments to read (newdoc, newpar, sent_id, text), or an indent."""
 _REMEDY = "Correct the tokens or that comment, or delete it."
 _IDENTIFIER = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 
 
 def recognises(source: Source) -> bool:
-    sampled = sample(source, marks.is_comment_or_docstart).values()
+    sampled = sample_rows(source, markers.is_comment_or_docstart).values()
     fitting = [row for row in sampled if len(row) == _WIDTH and _IDENTIFIER.fullmatch(row[_ID])]
     return 2 * sum(not any(map(is_tag, row[-2:])) for row in fitting) > len(sampled)
 
 
 def read(source: Source) -> Corpus:
-    table = read_table(source, marks.is_comment_or_docstart, _WIDTH, comments=_COMMENTS)
-    table, columns = _surface(table)
-    sheet = Sheet(table, _FORM, [], {}, marks.documents(table.marks))
-    noted = table.other_than(_MISC, "_")
+    table = read_table(source, markers.is_comment_or_docstart, _WIDTH, comments=_COMMENTS)
+    table, columns = _surface_tokens(table)
+    labelled = LabelledTable(table, _FORM, [], {}, markers.document_starts(table.markers))
+    noted = table.rows_other_than(_MISC, "_")
     notes = dict(zip(noted.tolist(), table.cells(_MISC, noted), strict=True))
-    return assemble(sheet, _text(table, notes), columns, _entity_tags(notes))
+    return assemble(labelled, _text(table, notes), columns, _entity_tags(notes))
 
 
 def _entity_tags(notes: dict[int, str]) -> list[Level]:
@@ -53,10 +59,10 @@ def _entity_tags(notes: dict[int, str]) -> list[Level]:
     )
 
 
-def _surface(table: Table) -> tuple[Table, dict[str, list[str]]]:
-    """The rows of tokens as they are written. One of several words has their values, with `+`."""
+def _surface_tokens(table: Table) -> tuple[Table, dict[str, list[str]]]:
+    """Keep the tokens of the text. A multi-word token gets its words' values, joined by `+`."""
     columns = {name: table.column(position) for name, position in _COLUMNS.items()}
-    numbers = table.joined(_ID)
+    numbers = table.column_bytes(_ID)
     others = np.flatnonzero((numbers - ord("0") > 9) & (numbers != TAB))
     if not len(others):
         return table, columns
@@ -64,7 +70,7 @@ def _surface(table: Table) -> tuple[Table, dict[str, list[str]]]:
     kept = np.ones(len(table.lines), bool)
     for row in np.unique(np.flatnonzero(numbers == TAB).searchsorted(others)).tolist():
         match = _IDENTIFIER.fullmatch(identifiers[row])
-        if match and match[2] == ".":  # an empty node, which is not in the text
+        if match and match[2] == ".":  # It is an empty node, which is not in the text.
             kept[row] = False
             continue
         words = _words_of(identifiers, row, int(match[3]) - int(match[1]) + 1) if match else []
@@ -75,7 +81,7 @@ def _surface(table: Table) -> tuple[Table, dict[str, list[str]]]:
         for values in columns.values():
             values[row] = "+".join([values[word] for word in words])
     flags = kept.tolist()
-    return table.only(kept), {name: list(compress(v, flags)) for name, v in columns.items()}
+    return table.keep_rows(kept), {name: list(compress(v, flags)) for name, v in columns.items()}
 
 
 def _words_of(identifiers: list[str], row: int, count: int) -> list[int]:
@@ -85,31 +91,35 @@ def _words_of(identifiers: list[str], row: int, count: int) -> list[int]:
     return list(islice(following, max(count, 0)))
 
 
-def _text(table: Table, notes: dict[int, str]) -> Text:
-    """Sentences are a space apart, and paragraphs an empty line.
+def _text(table: Table, notes: dict[int, str]) -> JoinedText:
+    """Rebuild the text, with a space between sentences and an empty line between paragraphs.
 
-    The tokens' own spacing nearly always gives `# text`. Only where not are they searched in it.
+    The tokens' spacing nearly always reproduces `# text`. Otherwise they are searched for in it.
     """
-    close = [row for row, note in notes.items() if "SpaceAfter=No" in note]
-    whole, starts, ends = spaced(table, _FORM, close)
+    unspaced = [row for row, note in notes.items() if "SpaceAfter=No" in note]
+    whole, starts, ends = join_tokens(table, _FORM, unspaced)
     firsts, lasts, sizes = table.sentences[:-1], table.sentences[1:], ends - starts
     extents = zip(starts[firsts].tolist(), ends[lasts - 1].tolist(), strict=True)
     texts = [whole[start:end] for start, end in extents]
     starts -= starts[firsts].repeat(lasts - firsts)
-    for sentence, text in by_sentence(table, marks.values(table.marks, "text")).items():
+    for sentence, text in markers_by_sentence(
+        table, markers.comment_values(table.markers, "text")
+    ).items():
         if text and sentence < len(texts) and text != texts[sentence]:
             own = slice(firsts[sentence], lasts[sentence])
-            texts[sentence], starts[own] = text, _found(table, own, text)
+            texts[sentence], starts[own] = text, _locate_tokens(table, own, text)
     gaps = [" "] * (len(texts) + 1)
-    for sentence in by_sentence(table, [mark for mark in table.marks if "# newpar" in mark[1]]):
+    for sentence in markers_by_sentence(
+        table, [marker for marker in table.markers if "# newpar" in marker[1]]
+    ):
         gaps[sentence] = "\n\n"
     pieces = list(chain.from_iterable(zip(gaps, texts, strict=False)))
     starts += bounds_of(np.fromiter(map(len, pieces), np.int32))[1::2].repeat(lasts - firsts)
-    return Text("".join(pieces), starts, starts + sizes)
+    return JoinedText("".join(pieces), starts, starts + sizes)
 
 
-def _found(table: Table, sentence: slice, text: str) -> list[int]:
-    """Where a sentence's tokens start in its text."""
+def _locate_tokens(table: Table, sentence: slice, text: str) -> list[int]:
+    """Return where a sentence's tokens start in its text."""
     starts, end = [], 0
     for row, word in enumerate(table.cells(_FORM, sentence), sentence.start):
         start = text.find(word, end)
@@ -133,7 +143,7 @@ def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator
         tokens, words, notes = (
             rows.tokens_of(document),
             rows.token_texts(document),
-            _notes(document),
+            _misc_column(document),
         )
         columns = [
             rows.find_column(document, names) or ["_"] * len(words)
@@ -151,7 +161,7 @@ def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator
         yield rows.encode_utf8("\n".join(lines) + "\n")
 
 
-def _notes(document: Document) -> list[str]:
+def _misc_column(document: Document) -> list[str]:
     if label := next((e.label for e in document.entities if "|" in e.label), None):
         raise rows.unwritable_error(document, f"the label {quoted(label)} cannot stand in CoNLL-U")
     tokens = rows.tokens_of(document)

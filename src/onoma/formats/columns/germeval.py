@@ -8,10 +8,10 @@ import numpy as np
 
 from onoma.document import Corpus, Document
 from onoma.formats import rows
-from onoma.formats.columns.assembly import Sheet, corpus_of
-from onoma.formats.columns.marks import is_comment_or_docstart
-from onoma.formats.columns.roles import sheet_of
-from onoma.formats.columns.table import Table, sample
+from onoma.formats.columns.assembly import LabelledTable, table_to_corpus
+from onoma.formats.columns.column_roles import infer_columns
+from onoma.formats.columns.markers import is_comment_or_docstart
+from onoma.formats.columns.table import Table, sample_rows
 from onoma.formats.source import Source
 from onoma.scoring.tags import is_tag
 
@@ -20,9 +20,9 @@ _NUMBER = re.compile(r"\d{1,9}(?:\.0)?|\d(?:[.,]\d+)?[Ee]\+0\d")
 _SAMPLE = slice(500)
 
 
-def numbered_rows(source: Source) -> list[list[str]]:
-    """The first rows, if they start with numbers that count tokens or sentences."""
-    sampled = sample(source, is_comment_or_docstart).values()
+def sample_numbered_rows(source: Source) -> list[list[str]]:
+    """Return the first rows, if they start with numbers that count tokens or sentences."""
+    sampled = sample_rows(source, is_comment_or_docstart).values()
     found = [row for row in sampled if len(row) > 2 and _NUMBER.fullmatch(row[0])]
     numbers = [-1, *(int(float(row[0].replace(",", "."))) for row in found)]
     counting = sum(number in (0, 1, before, before + 1) for before, number in pairwise(numbers))
@@ -32,16 +32,16 @@ def numbered_rows(source: Source) -> list[list[str]]:
 
 
 def recognises(source: Source) -> bool:
-    return bool(numbered_rows(source))
+    return bool(sample_numbered_rows(source))
 
 
-def sheet(source: Source) -> Sheet:
-    found = sheet_of(source, is_comment_or_docstart, word=1)
-    return found._replace(table=_by_sentence_numbers(found.table))
+def read_labelled_table(source: Source) -> LabelledTable:
+    found = infer_columns(source, is_comment_or_docstart, word=1)
+    return found._replace(table=_split_at_sentence_numbers(found.table))
 
 
-def _by_sentence_numbers(table: Table) -> Table:
-    """Numbers that repeat count sentences, unless they do so because 1E+01 is rounded."""
+def _split_at_sentence_numbers(table: Table) -> Table:
+    """A first column that repeats holds sentence numbers. Rounded ones such as 1E+01 do not."""
     first = table.cells(0, _SAMPLE)
     repeats = sum(one == other and "+" not in one for one, other in pairwise(first))
     if 4 * repeats < len(first):
@@ -51,11 +51,11 @@ def _by_sentence_numbers(table: Table) -> Table:
 
 
 def read(source: Source) -> Corpus:
-    return corpus_of(sheet(source))
+    return table_to_corpus(read_labelled_table(source))
 
 
 def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
-    return rows.write_columns(documents, options, _cells, _mark, least_levels=2)
+    return rows.write_columns(documents, options, _cells, _document_marker, min_levels=2)
 
 
 def _cells(document: Document) -> list[list[str]]:
@@ -64,5 +64,5 @@ def _cells(document: Document) -> list[list[str]]:
     return [numbers, rows.token_texts(document)]
 
 
-def _mark(name: str) -> str:
+def _document_marker(name: str) -> str:
     return f"# newdoc id = {name}\n" if name else "# newdoc\n"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.formats.source import IsMark, Source, quoted
+from onoma.formats.source import IsMarker, Source, quoted
 from onoma.runtime.arrays import Bytes, Ints, bounds_of
 
 Mask = NDArray[np.bool_]
@@ -24,8 +24,8 @@ _BLANKS = re.compile(r"[ \t]+")
 TAB, LINE_FEED, SPACE, HASH = b"\t\n #"
 
 
-Mark = tuple[int, str]
-"""The line and the text of a comment or a document mark."""
+Marker = tuple[int, str]
+"""The line and the text of a comment or a document marker."""
 
 
 class Table(NamedTuple):
@@ -37,14 +37,14 @@ class Table(NamedTuple):
     """Each row's line in the file."""
     sentences: Ints
     """Sentence i is rows `sentences[i]:sentences[i + 1]`. None is empty."""
-    marks: list[Mark]
+    markers: list[Marker]
 
     @property
     def width(self) -> int:
         return len(self.edges) - 1
 
-    def joined(self, position: int, rows: slice | Ints = slice(None)) -> Bytes:
-        """A column's cells, with a tab after each."""
+    def column_bytes(self, position: int, rows: slice | Ints = slice(None)) -> Bytes:
+        """Return a column's cells, with a tab after each."""
         starts = self.edges[position, rows] + 1
         lengths = self.edges[position + 1, rows] + 1 - starts
         bounds = bounds_of(lengths)
@@ -59,10 +59,10 @@ class Table(NamedTuple):
         return result
 
     def cells(self, position: int, rows: slice | Ints = slice(None)) -> list[str]:
-        return str(self.joined(position, rows).data, "utf-8").split("\t")[:-1]
+        return str(self.column_bytes(position, rows).data, "utf-8").split("\t")[:-1]
 
     def column(self, position: int) -> list[str]:
-        """All of a column's cells. Equal ones are one object, which keeps a corpus small."""
+        """Return all of a column's cells. Equal ones are one object, to save memory."""
         distinct: dict[str, str] = {}
         values: list[str] = []
         for first in range(0, len(self.lines), _ROWS_AT_ONCE):
@@ -74,32 +74,32 @@ class Table(NamedTuple):
         return [self.cells(position, slice(row, row + 1))[0] for position in range(self.width)]
 
     def lengths(self, position: int) -> Ints:
-        """The sizes of a column's cells, in bytes."""
+        """Return the sizes of a column's cells, in bytes."""
         lengths: Ints = self.edges[position + 1] - self.edges[position] - 1
         return lengths
 
-    def other_than(self, position: int, letter: str) -> Ints:
-        """The rows whose cell is not this one letter."""
+    def rows_other_than(self, position: int, letter: str) -> Ints:
+        """Return the rows whose cell is not this one letter."""
         other = (self.lengths(position) != 1) | (self.data[self.edges[position] + 1] != ord(letter))
         return np.flatnonzero(other).astype(np.int32)
 
-    def only(self, kept: Mask) -> "Table":
-        sentences = _distinct(bounds_of(kept.view(np.uint8))[self.sentences])
+    def keep_rows(self, kept: Mask) -> "Table":
+        sentences = _drop_repeats(bounds_of(kept.view(np.uint8))[self.sentences])
         return self._replace(edges=self.edges[:, kept], lines=self.lines[kept], sentences=sentences)
 
 
 def read_table(
-    source: Source, is_mark: IsMark, width: int | None = None, comments: bytes = b""
+    source: Source, is_marker: IsMarker, width: int | None = None, comments: bytes = b""
 ) -> Table:
-    """Without a width, the file has as many columns as most of its first lines.
+    """Locate a file's cells. By default its width is that of most of its first lines.
 
-    `comments` is a short cut for a format in which `# ` always starts one. Only those whose next
-    byte is among these are kept as marks.
+    `comments` speeds up formats in which `# ` always starts a comment. Only the comments whose
+    next byte is in `comments` are then kept as markers.
     """
-    width = width or _width(source, is_mark)
+    width = width or _guess_width(source, is_marker)
     encoded = b"\n%b\n" % (source.data or source.text.encode())
     data = np.frombuffer(encoded, np.uint8)
-    gaps, feeds = _gaps(data)
+    gaps, feeds = _find_separators(data)
     line_edges = gaps[feeds]
     rows = np.diff(feeds) == width
     rows[feeds.searchsorted(np.flatnonzero(np.diff(gaps) == 1), "right") - 1] = False
@@ -112,11 +112,13 @@ def read_table(
     first, second, third = (data.take(line_edges[:-1] + step, mode="clip") for step in (1, 2, 3))
     commented = (first == HASH) & (second == SPACE) & bool(comments and not source.ignore)
     kept = np.flatnonzero(commented & np.isin(third, list(comments)))
-    doubtful = np.flatnonzero((~(rows | breaks) | _marked(source, first, second)) & ~commented)
-    others = _sort_lines(
-        source, zip(doubtful.tolist(), texts(doubtful), strict=True), width, is_mark
+    doubtful = np.flatnonzero(
+        (~(rows | breaks) | _special_lines(source, first, second)) & ~commented
     )
-    marks = sorted([*zip((kept + 1).tolist(), texts(kept), strict=True), *others.marks])
+    others = _classify_lines(
+        source, zip(doubtful.tolist(), texts(doubtful), strict=True), width, is_marker
+    )
+    markers = sorted([*zip((kept + 1).tolist(), texts(kept), strict=True), *others.markers])
     rows &= ~commented
     breaks |= commented
     rows[doubtful] = False
@@ -133,30 +135,30 @@ def read_table(
     first_gaps = feeds[row_lines]
     edges = np.stack([gaps[position:].take(first_gaps) for position in range(width + 1)])
     ends = row_lines.searchsorted(np.flatnonzero(breaks), "right")
-    sentences = _distinct(np.concatenate(([0], ends, [len(row_lines)]), dtype=np.int32))
-    return Table(source, data, edges, row_lines + 1, sentences, marks)
+    sentences = _drop_repeats(np.concatenate(([0], ends, [len(row_lines)]), dtype=np.int32))
+    return Table(source, data, edges, row_lines + 1, sentences, markers)
 
 
-def sample(source: Source, is_mark: IsMark) -> dict[int, list[str]]:
-    """The cells of the first lines that hold tokens, by line number."""
+def sample_rows(source: Source, is_marker: IsMarker) -> dict[int, list[str]]:
+    """Return the cells of the first lines that hold tokens, by line number."""
     rows = (
-        (number, cells_of(line[:_SAMPLED_CHARACTERS]))
+        (number, split_cells(line[:_SAMPLED_CHARACTERS]))
         for number, line in source.lines()
-        if not is_mark(line) and not (source.sentence_end and source.sentence_end.match(line))
+        if not is_marker(line) and not (source.sentence_end and source.sentence_end.match(line))
     )
     return dict(islice(rows, _SAMPLED_ROWS))
 
 
-def cells_of(line: str) -> list[str]:
-    """Where there are tabs they alone divide, so that a cell may be empty or hold a space."""
+def split_cells(line: str) -> list[str]:
+    """Split at tabs if the line has any, so that a cell may be empty or hold a space."""
     line = line.rstrip(" \t")
     if "\t" not in line:
         return _BLANKS.split(line.lstrip(" "))
     return [cell.strip(" ") for cell in line.split("\t")] if " " in line else line.split("\t")
 
 
-def _width(source: Source, is_mark: IsMark) -> int:
-    rows = sample(source, is_mark).values()
+def _guess_width(source: Source, is_marker: IsMarker) -> int:
+    rows = sample_rows(source, is_marker).values()
     widths = Counter(map(len, rows))
     # Empty cells are real only if they keep the lines equal. Otherwise they are indentation.
     if len(widths) > 1 or not all(row[0] for row in rows):
@@ -164,8 +166,8 @@ def _width(source: Source, is_mark: IsMark) -> int:
     return max(widths.most_common(1)[0][0], 2) if rows else 2
 
 
-def _gaps(data: Bytes) -> tuple[Ints, NDArray[np.intp]]:
-    """Where the blanks and line feeds are, and which of those are the line feeds."""
+def _find_separators(data: Bytes) -> tuple[Ints, NDArray[np.intp]]:
+    """Return the offsets of blanks and line feeds, and the indices of the line feeds among them."""
     gaps = np.flatnonzero(data <= SPACE)
     found = data.take(gaps)
     is_gap = (found == TAB) | (found == LINE_FEED) | (found == SPACE)
@@ -174,38 +176,38 @@ def _gaps(data: Bytes) -> tuple[Ints, NDArray[np.intp]]:
     return gaps.astype(np.int32), np.flatnonzero(found == LINE_FEED)
 
 
-def _marked(source: Source, first: Bytes, second: Bytes) -> Mask:
-    """The lines that may be marks, and those that one of the user's patterns matches."""
+def _special_lines(source: Source, first: Bytes, second: Bytes) -> Mask:
+    """Flag the lines that may be markers, and those that one of the user's patterns matches."""
     marked: Mask = (first == HASH) | ((first == ord("-")) & (second == ord("D")))
     for pattern in filter(None, (source.ignore, source.sentence_end)):
         marked |= np.fromiter(map(bool, map(pattern.match, source.text.split("\n"))), bool)
     return marked
 
 
-class _Sorted(NamedTuple):
+class _ClassifiedLines(NamedTuple):
     """What the lines that needed a closer look turned out to be. Lines count from 0."""
 
     rows: list[int]
     texts: list[str]
     """Each of those rows, with a tab after every cell."""
     breaks: list[int]
-    marks: list[Mark]
+    markers: list[Marker]
 
 
-def _sort_lines(
-    source: Source, lines: "zip[tuple[int, str]]", width: int, is_mark: IsMark
-) -> _Sorted:
-    result = _Sorted([], [], [], [])
+def _classify_lines(
+    source: Source, lines: "zip[tuple[int, str]]", width: int, is_marker: IsMarker
+) -> _ClassifiedLines:
+    result = _ClassifiedLines([], [], [], [])
     for index, line in lines:
         if not line.strip():
             result.breaks.append(index)
         elif source.ignore and source.ignore.match(line):
             continue
-        elif is_mark(line):
-            result.marks.append((index + 1, line))
+        elif is_marker(line):
+            result.markers.append((index + 1, line))
             result.breaks.append(index)
         else:
-            cells = cells_of(line)
+            cells = split_cells(line)
             if len(cells) != width or not cells[0]:
                 cells = _BLANKS.split(line.strip(" \t"))
             if len(cells) == width:
@@ -214,17 +216,17 @@ def _sort_lines(
             if source.sentence_end and source.sentence_end.match(line):
                 result.breaks.append(index)
             elif len(cells) != width:
-                raise source.error(index + 1, _ragged(line, width))
+                raise source.error(index + 1, _ragged_message(line, width))
     return result
 
 
-def _ragged(line: str, width: int) -> str:
-    found = len(list(filter(None, cells_of(line))))
+def _ragged_message(line: str, width: int) -> str:
+    found = len(list(filter(None, split_cells(line))))
     return (
         f"{quoted(line)} has {found} column{'s' * (found != 1)}, but the file has {width}. "
         "Give each line one token and its tags, or skip such lines with an ignore pattern."
     )
 
 
-def _distinct(bounds: Ints) -> Ints:
+def _drop_repeats(bounds: Ints) -> Ints:
     return bounds[np.diff(bounds, prepend=-1) > 0]

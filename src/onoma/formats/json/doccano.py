@@ -7,7 +7,7 @@ from msgspec import Struct
 from onoma.document import Corpus, Document
 from onoma.formats.json import records
 from onoma.formats.json.records import Record, first_item
-from onoma.formats.offsets import UTF16, Label, Span, entities_of
+from onoma.formats.offsets import UTF16, Label, Span, spans_to_entities
 from onoma.formats.rows import WriteOptions
 from onoma.formats.source import Source, counted
 
@@ -51,7 +51,7 @@ def read(source: Source) -> Corpus:
         }
         example = records.convert_record(source, line, given, _Example, _EXAMPLE)
         spans = [Span(*x) if isinstance(x, tuple) else _span(x) for x in example.spans]
-        entities = entities_of(source, line, example.text, spans, UTF16)
+        entities = spans_to_entities(source, line, example.text, spans, UTF16)
         name, fields = records.record_id(record), records.other_fields(record, _OWN_KEYS)
         origin = f"{source.name}:{line}"
         corpus.append(Document(example.text, entities, id=name, origin=origin, fields=fields))

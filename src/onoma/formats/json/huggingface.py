@@ -10,8 +10,8 @@ import numpy as np
 
 from onoma.document import Corpus, Document
 from onoma.formats import parquet, rows
-from onoma.formats.columns.assembly import Parts, Text, documents_of
-from onoma.formats.columns.tagging import readings_of
+from onoma.formats.columns.assembly import JoinedText, Segmentation, make_documents
+from onoma.formats.columns.tag_decoding import decode_levels
 from onoma.formats.json import records
 from onoma.formats.json.records import Record
 from onoma.formats.source import Source, quoted
@@ -37,10 +37,10 @@ def is_sentence(record: Record) -> bool:
 
 
 def read(source: Source) -> Corpus:
-    described: Record = {}
+    features: Record = {}
     if parquet.is_parquet(source.data):
         table = parquet.open_table(BytesIO(source.data), source.name)
-        given, described = (
+        given, features = (
             list(parquet.read_records(table, source.name)),
             parquet.huggingface_features(table),
         )
@@ -49,7 +49,7 @@ def read(source: Source) -> Corpus:
     first = given[0][1] if given else {}
     keys = [next((key for key in _TAG_KEYS if key in first), _TAG_KEYS[0])]
     keys += [_INNER] * (_INNER in first)
-    names = [source.tags or _names(described.get(key)) for key in keys]
+    names = [source.tags or _class_names(features.get(key)) for key in keys]
     given = [(line, record) for line, record in given if record.get("tokens") != []]
     sentences = [_sentence(source, line, record, keys) for line, record in given]
 
@@ -59,15 +59,17 @@ def read(source: Source) -> Corpus:
     if "" in words:
         raise source.error(int(lines[words.index("")]), "a token is empty. Fill it in, or drop it.")
     levels = [
-        _spelled(source, list(chain.from_iterable(s.levels[n] for s in sentences)), names[n], lines)
+        _tag_names(
+            source, list(chain.from_iterable(s.levels[n] for s in sentences)), names[n], lines
+        )
         for n in range(len(keys))
     ]
-    readings, repairs = readings_of(
+    readings, repairs = decode_levels(
         source, [(level, None) for level in levels], bounds, lines, words.__getitem__
     )
     ids = [records.record_id(record) for _, record in given]
-    parts = Parts(bounds, np.arange(len(bounds), dtype=np.int32), ids, lines)
-    corpus = documents_of(source, Text.of(words), parts, readings, {})
+    parts = Segmentation(bounds, np.arange(len(bounds), dtype=np.int32), ids, lines)
+    corpus = make_documents(source, JoinedText.of(words), parts, readings, {})
     own = {"tokens", *keys}
     for document, (_, record) in zip(corpus, given, strict=True):
         document.fields = records.other_fields(record, own)
@@ -88,8 +90,8 @@ def _sentence(source: Source, line: int, record: Record, keys: list[str]) -> _Se
     return sentence
 
 
-def _names(feature: Any) -> list[str] | None:
-    """A ClassLabel's names, inside the Sequence, List or plain list that describes a column."""
+def _class_names(feature: Any) -> list[str] | None:
+    """Find a ClassLabel's names inside the Sequence, List or list that describes a column."""
     while isinstance(feature, dict | list) and feature:
         if isinstance(feature, dict) and isinstance(feature.get("names"), list):
             return list(map(str, feature["names"]))
@@ -97,7 +99,7 @@ def _names(feature: Any) -> list[str] | None:
     return None
 
 
-def _spelled(
+def _tag_names(
     source: Source, cells: list[str | int], names: Sequence[str] | None, lines: Any
 ) -> list[str]:
     spellings = {}
@@ -114,7 +116,7 @@ def _spelled(
 
 
 def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
-    """A line a sentence, as Hugging Face's examples expect."""
+    """Write a line for each sentence, as Hugging Face's examples expect."""
     for document in rows.taggable_documents(documents, options):
         tokens = rows.tokens_of(document)
         outer, inner = rows.levels(document, options.scheme, 2, most=2)

@@ -14,7 +14,7 @@ from onoma.formats.json.records import (
     record_id,
     refuse_spacy_pairs,
 )
-from onoma.formats.offsets import CODE_POINTS, Span, entities_of
+from onoma.formats.offsets import CODE_POINTS, Span, spans_to_entities
 from onoma.formats.rows import WriteOptions
 from onoma.formats.source import Source
 
@@ -37,7 +37,7 @@ def read(source: Source) -> Corpus:
         if line.entities is None and (key := next(filter(record.get, _FOREIGN_KEYS), None)):
             cause = f'there is "{key}", but no "entities". A document is written as {_EXAMPLE}'
             raise source.error(number, cause)
-        entities = entities_of(source, number, line.text, line.entities or (), CODE_POINTS)
+        entities = spans_to_entities(source, number, line.text, line.entities or (), CODE_POINTS)
         origin, fields = f"{source.name}:{number}", other_fields(record, ("text", "entities"))
         corpus.append(
             Document(line.text, entities, id=record_id(record), origin=origin, fields=fields)

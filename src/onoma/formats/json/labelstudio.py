@@ -9,13 +9,15 @@ from msgspec import Struct
 from onoma.document import Corpus, Document, Entity
 from onoma.formats.json import records
 from onoma.formats.json.records import Record, first_item
-from onoma.formats.offsets import CODE_POINTS, Label, Span, entities_of
+from onoma.formats.offsets import CODE_POINTS, Label, Span, spans_to_entities
 from onoma.formats.rows import WriteOptions
 from onoma.formats.source import Source, counted
 
 _EXAMPLE = '{"data": {"text": "in Bonn"}, "annotations": [{"result": [...]}]}'
-_MIN_KEYS = frozenset({"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"})
-_REMARKS = {
+_JSON_MIN_KEYS = frozenset(
+    {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+)
+_WARNINGS = {
     "open": "left out {} that nobody has annotated.",
     "several": "{} had several annotations. The ground truth is read, or else the last.",
     "other": "{} had results that are not labelled spans of text. Those are left out.",
@@ -52,7 +54,7 @@ class _Task(Struct, gc=False):
 
 def recognises(source: Source) -> bool:
     return any(
-        isinstance(task.get("data"), dict) or _min_key(task)
+        isinstance(task.get("data"), dict) or _json_min_span_key(task)
         for task in records.sample_records(source)
     )
 
@@ -62,27 +64,27 @@ def read(source: Source) -> Corpus:
         (
             line,
             records.record_id(record),
-            records.convert_record(source, line, _full(record), _Task, _EXAMPLE),
+            records.convert_record(source, line, _to_full_task(record), _Task, _EXAMPLE),
         )
         for line, record in records.read_records(source)
     ]
     annotated = any(task.annotations or task.completions for _, _, task in tasks)
-    corpus, remarks = Corpus(), Counter[str]()
+    corpus, warning_counts = Corpus(), Counter[str]()
     for line, name, task in tasks:
         given = (task.annotations or task.completions) if annotated else task.predictions
         done = [one for one in given if isinstance(one, _Annotation) and not one.was_cancelled]
         if not done:
-            remarks["open"] += 1
+            warning_counts["open"] += 1
             continue
         results = next((one for one in done if one.ground_truth), done[-1]).result
         labelled = [result for result in results if result.type == "labels"]
-        remarks["several"] += len(done) > 1
-        remarks["other"] += len(labelled) < len(results)
+        warning_counts["several"] += len(done) > 1
+        warning_counts["other"] += len(labelled) < len(results)
         corpus.append(_document(source, line, name, task.data, labelled))
     if corpus and not annotated:
         source.warn("there are no annotations, so the predictions are read.")
-    for remark, count in (+remarks).items():
-        source.warn(_REMARKS[remark].format(counted(count, "task")))
+    for kind, count in (+warning_counts).items():
+        source.warn(_WARNINGS[kind].format(counted(count, "task")))
     return corpus
 
 
@@ -100,13 +102,13 @@ def _document(
         value = records.convert_record(source, line, result.value, _Value, _EXAMPLE)
         for label in value.labels:
             spans.append(Span(value.start, value.end, label, value.text, None, result.score))
-    entities = entities_of(source, line, data[key], spans, CODE_POINTS)
+    entities = spans_to_entities(source, line, data[key], spans, CODE_POINTS)
     name, fields = records.record_id(data) or name, records.other_fields(data, (key,))
     return Document(data[key], entities, id=name, origin=f"{source.name}:{line}", fields=fields)
 
 
 def text_key(data: Record, target: str | None = None) -> str | None:
-    """Only the project's configuration names the text, and an export does not hold that."""
+    """Guess which field is the text. The project's configuration says, but is not exported."""
     for key in (target, "text"):
         if key and isinstance(data.get(key), str):
             return key
@@ -114,24 +116,26 @@ def text_key(data: Record, target: str | None = None) -> str | None:
     return keys[0] if len(keys) == 1 else None
 
 
-def _min_key(record: Record) -> str | None:
-    """The field of a JSON-MIN record that holds its spans."""
+def _json_min_span_key(record: Record) -> str | None:
+    """Return the field of a JSON-MIN record that holds its spans."""
     return next((key for key in record if "labels" in first_item(record, key)), None)
 
 
-def _full(record: Record) -> Record:
+def _to_full_task(record: Record) -> Record:
     """A JSON-MIN record is a task's data and one annotation's values, side by side."""
     if isinstance(record.get("data"), dict):
         return record
-    key = _min_key(record)
-    data = {name: value for name, value in record.items() if name != key and name not in _MIN_KEYS}
+    key = _json_min_span_key(record)
+    data = {
+        name: value for name, value in record.items() if name != key and name not in _JSON_MIN_KEYS
+    }
     results = [{"value": value} for value in (record[key] if key else ())]
     annotated = key or record.get("annotation_id")
     return {"data": data, "annotations": [{"result": results}] if annotated else []}
 
 
 def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[bytes]:
-    """For the names in Label Studio's template for named entities, "label" and "text"."""
+    """Write tasks for Label Studio's template, whose controls are named "label" and "text"."""
     opening, key = b"[\n", "predictions" if options.predicted else "annotations"
     for document in documents:
         data = records.add_document_fields({"text": document.text}, document)

@@ -57,7 +57,7 @@ def read(source: Source) -> Corpus:
         if len(question.answers) == 1:
             text, brat = question.input.text, question.answers[0].data.brat
             spans = dict.fromkeys(_entities(source, line, text, brat))
-            entities = nested(sorted(spans, key=_rank))
+            entities = nested(sorted(spans, key=_nesting_order))
             name = None if question.id is None else str(question.id)
             corpus.append(Document(text, entities, id=name, origin=f"{source.name}:{line}"))
     if len(corpus) < len(questions):
@@ -69,7 +69,7 @@ def read(source: Source) -> Corpus:
 
 
 def _lines(text: str) -> Iterator[int]:
-    """The line of each document's text."""
+    """Yield the line of each document's text."""
     places = [0, *(match.start() for match in _TEXT_KEY.finditer(text))]
     return (count + 1 for count in accumulate(text.count("\n", a, b) for a, b in pairwise(places)))
 
@@ -84,12 +84,14 @@ def _entities(source: Source, line: int, text: str, brat: str) -> Iterator[Entit
         if not match or not all(start < end <= len(text) for start, end in parts):
             cause = f"the answer {quoted(annotation)} is not a type and offsets inside the text."
             raise source.error(line, cause)
-        # To the official scorer the gold's rarer spelling is a type apart, so it has to stay one.
-        apart = match[1] == "persName_addName"
-        label = match[1] if apart else match[1].replace("_", "-").replace("addname", "addName")
+        # The official scorer counts the gold's rarer spelling as another type, so it is kept.
+        is_own_type = match[1] == "persName_addName"
+        label = (
+            match[1] if is_own_type else match[1].replace("_", "-").replace("addname", "addName")
+        )
         for start, end in parts:
             yield Entity(start, end, text[start:end], label)
 
 
-def _rank(entity: Entity) -> list[bool]:
+def _nesting_order(entity: Entity) -> list[bool]:
     return [entity.label.startswith(prefix) for prefix in reversed(_INNER)]

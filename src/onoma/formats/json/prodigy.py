@@ -11,7 +11,7 @@ from onoma.formats import rows
 from onoma.formats.json import records
 from onoma.formats.json.records import Record
 from onoma.formats.nesting import ordered
-from onoma.formats.offsets import CODE_POINTS, Span, entities_of
+from onoma.formats.offsets import CODE_POINTS, Span, spans_to_entities
 from onoma.formats.source import Source, counted
 
 _EXAMPLE = '{"text": "in Bonn", "spans": [{"start": 3, "end": 7, "label": "LOC"}]}'
@@ -46,8 +46,9 @@ def read(source: Source) -> Corpus:
             refused += 1
             continue
         spans = [span for span in task.spans or () if span.answer == _ACCEPT]
-        entities = entities_of(source, line, task.text, spans, CODE_POINTS)
-        if task.view == "ner" and entities:  # a yes or no to the spans, and no word on the rest
+        entities = spans_to_entities(source, line, task.text, spans, CODE_POINTS)
+        # In this view an annotator only accepts or rejects spans, and judges no other text.
+        if task.view == "ner" and entities:
             entities = ordered([*entities, *_unknown_between(task.text, entities)])
         name, fields = records.record_id(record), records.other_fields(record, _OWN_KEYS)
         origin = f"{source.name}:{line}"
@@ -67,7 +68,7 @@ def _unknown_between(text: str, entities: list[Entity]) -> Iterator[Entity]:
 
 
 def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
-    """With tokens, since Prodigy refuses a span that its own tokeniser does not fit."""
+    """Write tokens too, since Prodigy refuses a span that its own tokeniser does not fit."""
     for document in rows.align_documents(documents, options):
         task = {"text": document.text, "tokens": _tokens(document), "spans": _spans(document)}
         answer = {} if options.predicted else {"answer": _ACCEPT}

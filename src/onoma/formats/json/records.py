@@ -19,13 +19,13 @@ NumberedRecords = Iterable[tuple[int, Record]]
 """Each record with the number of the line on which it starts."""
 Shape = TypeVar("Shape")
 
-_SAMPLED = 20
+_SAMPLED_RECORDS = 20
 _START = re.compile(r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[?\s*\{\s*$|\[\s*$')
 _SPACY_PAIR = re.compile(r"""["'],\s*\{\s*["']entities["']\s*:\s*\[""")
-_BETWEEN = re.compile(r"\s*(?:,\s*)?")
-_NO_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-_STEPS = np.array([(byte in b"[{") - (byte in b"]}") for byte in range(256)], np.int8)
-# JSON lets these stand bare, but str.splitlines and some editors end a line at them.
+_SEPARATOR = re.compile(r"\s*(?:,\s*)?")
+_NOT_BRACKETS_OR_QUOTES = bytes(set(range(256)) - set(b'"[]{}'))
+_DEPTH_CHANGES = np.array([(byte in b"[{") - (byte in b"]}") for byte in range(256)], np.int8)
+# JSON allows these unescaped, but str.splitlines and some editors end a line at them.
 _LINE_BREAKS = [(mark.encode(), b"\\u%04x" % ord(mark)) for mark in "\x85\u2028\u2029"]
 _encode, _decode = msgspec.json.Encoder(enc_hook=str).encode, msgspec.json.Decoder().decode
 # Unlike msgspec, it takes NaN, lone surrogates and bare tabs, and can stop inside a text.
@@ -37,7 +37,7 @@ def is_json(source: Source) -> bool:
 
 
 def is_json_lines(source: Source) -> bool:
-    """Whether each object has a line of its own, so that the file can be read in pieces."""
+    """Return whether each object has a line of its own, so that the file can be streamed."""
     lines = [line.strip() for _, line in islice(source.lines(), 2)]
     if not lines or lines[0] == "{" or not lines[0].startswith("{"):
         return not lines
@@ -45,7 +45,7 @@ def is_json_lines(source: Source) -> bool:
 
 
 def read_records(source: Source) -> Iterator[tuple[int, Record]]:
-    """Each object, and the line on which it starts."""
+    """Yield each object, and the line on which it starts."""
     return read_json_lines(source) if is_json_lines(source) else _read_json_sequence(source)
 
 
@@ -59,23 +59,23 @@ def read_json_lines(source: Source) -> Iterator[tuple[int, Record]]:
             try:
                 record = _LENIENT.decode(line)
             except ValueError as error:
-                raise _not_json(source, number, error) from None
-        yield number, record if type(record) is dict else _refuse_other(source, number)
+                raise _syntax_error(source, number, error) from None
+        yield number, record if type(record) is dict else _refuse_non_object(source, number)
 
 
 def sample_records(source: Source) -> list[Record]:
-    """The first objects, to tell the format by. Nothing if they hold Onoma's own entities."""
+    """Return the first objects, to tell the format by, or none if they are in Onoma's format."""
     found: list[Record] = []
     if is_json(source):
         with suppress(OnomaError):
-            found.extend(record for _, record in islice(read_records(source), _SAMPLED))
+            found.extend(record for _, record in islice(read_records(source), _SAMPLED_RECORDS))
     if all(record.get("entities") == [] and "relations" not in record for record in found):
         return []
     return [] if any("start" in first_item(record, "entities") for record in found) else found
 
 
 def first_item(record: Record, key: str) -> Record | list[Any]:
-    """The first item of the list under the key, if that is an object or a list."""
+    """Return the first item of the list under the key, if that is an object or a list."""
     items = record.get(key)
     first = items[0] if isinstance(items, list) and items else None
     return first if isinstance(first, dict | list) else []
@@ -85,13 +85,13 @@ def convert_record(
     source: Source, line: int, record: Any, shape: type[Shape], example: str
 ) -> Shape:
     try:
-        return msgspec.convert(record, shape, strict=False)  # 3.0 and "3" are 3
+        return msgspec.convert(record, shape, strict=False)  # This takes 3.0 and "3" for 3.
     except ValueError as error:
         raise source.error(line, f"{error}. A document is written as {example}") from None
 
 
 def other_fields(record: Record, own: Container[str]) -> Record | None:
-    """What a format has no use for. An id is among them if it is no string, to keep its type."""
+    """Return the fields outside `own`. An id that is no string is among them, to keep its type."""
     kept = {key: value for key, value in record.items() if key not in own}
     if isinstance(kept.get("id"), str):
         del kept["id"]
@@ -104,7 +104,7 @@ def record_id(record: Record) -> str | None:
 
 
 def add_document_fields(record: Record, document: Document) -> Record:
-    """With the document's id and other fields. One whose name is taken becomes input_NAME."""
+    """Add the document's id and other fields. One whose name is taken becomes input_NAME."""
     if document.id is not None:
         record["id"] = document.id
     for key, value in document.fields.items() if document.fields else ():
@@ -121,7 +121,7 @@ def free_name(name: str, taken: Container[str]) -> str:
 def encode_line(value: object) -> bytes:
     try:
         line = _encode(value)
-    except UnicodeEncodeError:  # a lone surrogate
+    except UnicodeEncodeError:  # The text has a lone surrogate.
         plain = msgspec.to_builtins(value, enc_hook=str)
         line = json.dumps(plain, separators=(",", ":")).encode()
     if 0xE2 in line or 0xC2 in line:
@@ -134,9 +134,9 @@ def require_shallow(source: Source, line: int, text: str) -> None:
     data = text.encode(errors="replace")
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(data.translate(None, _NO_STRUCTURE), np.uint8)
+    marks = np.frombuffer(data.translate(None, _NOT_BRACKETS_OR_QUOTES), np.uint8)
     outside_strings = ~np.logical_xor.accumulate(marks == ord('"'))
-    if _STEPS[marks[outside_strings]].cumsum(dtype=np.int32).max(initial=0) > DEEPEST:
+    if _DEPTH_CHANGES[marks[outside_strings]].cumsum(dtype=np.int32).max(initial=0) > DEEPEST:
         cause = f"the JSON nests more than {DEEPEST} deep, the limit"
         raise source.error(line, f"{cause}. Flatten it, or look for a missing quotation mark.")
 
@@ -147,7 +147,7 @@ def _read_json_sequence(source: Source) -> Iterator[tuple[int, Record]]:
     in_array = text.startswith("[", position)
     position += in_array
     while True:
-        position = _BETWEEN.match(text, position).end()  # type: ignore[union-attr]
+        position = _SEPARATOR.match(text, position).end()  # type: ignore[union-attr]
         if position == len(text) - in_array and text.endswith("]") == in_array:
             return
         line, counted = line + text.count("\n", counted, position), position
@@ -156,13 +156,13 @@ def _read_json_sequence(source: Source) -> Iterator[tuple[int, Record]]:
         except (ValueError, RecursionError) as error:
             if isinstance(error, RecursionError):
                 require_shallow(source, line, text[counted:])
-            raise _not_json(source, getattr(error, "lineno", line), error) from None
+            raise _syntax_error(source, getattr(error, "lineno", line), error) from None
         if text.count("[", counted, position) + text.count("{", counted, position) > DEEPEST:
             require_shallow(source, line, text[counted:position])
-        yield line, record if type(record) is dict else _refuse_other(source, line)
+        yield line, record if type(record) is dict else _refuse_non_object(source, line)
 
 
-def _refuse_other(source: Source, line: int) -> NoReturn:
+def _refuse_non_object(source: Source, line: int) -> NoReturn:
     refuse_spacy_pairs(source)
     raise source.error(line, 'not a JSON object. Write each document as {"text": "..."}.')
 
@@ -176,7 +176,7 @@ def refuse_spacy_pairs(source: Source) -> None:
         )
 
 
-def _not_json(source: Source, line: int, error: Exception) -> OnomaError:
+def _syntax_error(source: Source, line: int, error: Exception) -> OnomaError:
     cause = str(error)
     if isinstance(error, json.JSONDecodeError):
         cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"

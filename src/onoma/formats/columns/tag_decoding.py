@@ -1,4 +1,4 @@
-"""A file's columns of tags as spans, with each fault at its line."""
+"""Decoding a file's columns of tags into spans, and reporting each fault with its line."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,14 +11,14 @@ Level = tuple[list[str], Ints | None]
 """A column's cells, and which tokens they belong to if some are left out."""
 
 
-def readings_of(
+def decode_levels(
     source: Source,
     levels: Sequence[Level],
     sentences: Ints,
     lines: Ints,
     word: Callable[[int], str],
 ) -> tuple[list[tags.Reading], int]:
-    """Each level's spans, and how many needed repair. `lines` has each token's line."""
+    """Return each level's spans, and how many needed repair. `lines` has each token's line."""
     readings = []
     for cells, tokens in levels:
         if malformed := tags.malformed(cells):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from onoma.formats.columns import marks
-from onoma.formats.columns.assembly import Sheet
-from onoma.formats.columns.table import Table, read_table, sample
+from onoma.formats.columns import markers
+from onoma.formats.columns.assembly import LabelledTable
+from onoma.formats.columns.table import Table, read_table, sample_rows
 from onoma.formats.json.records import refuse_spacy_pairs
-from onoma.formats.source import IsMark, Source, quoted
+from onoma.formats.source import IsMarker, Source, quoted
 from onoma.scoring.tags import intended, is_tag
 
 _SAMPLE = slice(500)
@@ -19,10 +19,10 @@ TOKEN_HEADINGS = frozenset(
 )
 
 
-def sheet_of(source: Source, is_mark: IsMark, word: int) -> Sheet:
+def infer_columns(source: Source, is_marker: IsMarker, word: int) -> LabelledTable:
     """The last run of columns that hold tags are the levels, and the others are extra columns."""
-    _require_tags(source, is_mark, word)
-    table, headings = _without_header(read_table(source, is_mark), word)
+    _require_tags(source, is_marker, word)
+    table, headings = _split_header(read_table(source, is_marker), word)
     last = table.width - 1
     tagged = [p for p in range(word + 1, table.width) if _holds_tags(table, p)]
     levels = tagged[-1:] or [last]
@@ -31,11 +31,19 @@ def sheet_of(source: Source, is_mark: IsMark, word: int) -> Sheet:
     if word + 1 < levels[0] < last and _holds_chunks(table, levels[0]):
         levels = levels[1:] or [last]
     others = [position for position in range(word + 1, table.width) if position not in levels]
-    return Sheet(table, word, levels, named(table, others, headings), marks.documents(table.marks))
+    return LabelledTable(
+        table,
+        word,
+        levels,
+        name_extra_columns(table, others, headings),
+        markers.document_starts(table.markers),
+    )
 
 
-def named(table: Table, positions: Sequence[int], headings: Sequence[str]) -> dict[str, int]:
-    """The extra columns among these that are not empty throughout, by name."""
+def name_extra_columns(
+    table: Table, positions: Sequence[int], headings: Sequence[str]
+) -> dict[str, int]:
+    """Map a name to each of these columns, leaving out those that are empty throughout."""
     extras: dict[str, int] = {}
     for position in positions:
         heading = headings[position] if position < len(headings) else ""
@@ -45,9 +53,9 @@ def named(table: Table, positions: Sequence[int], headings: Sequence[str]) -> di
     return extras
 
 
-def _require_tags(source: Source, is_mark: IsMark, word: int) -> None:
-    """Tell a file that is no corpus from a corpus with a slip in it."""
-    rows = sample(source, is_mark)
+def _require_tags(source: Source, is_marker: IsMarker, word: int) -> None:
+    """Tell a file that is no corpus from a corpus with a typing error in it."""
+    rows = sample_rows(source, is_marker)
     if len(rows) > 2 and all(len(cells) > word and is_tag(cells[word]) for cells in rows.values()):
         cause = f"column {word + 1} holds tags. Put the tokens there, and the tags after them."
         raise source.error(min(rows), cause)
@@ -66,25 +74,25 @@ def _require_tags(source: Source, is_mark: IsMark, word: int) -> None:
         )
 
 
-def _without_header(table: Table, word: int) -> tuple[Table, list[str]]:
+def _split_header(table: Table, word: int) -> tuple[Table, list[str]]:
     if len(table.lines):
         row = table.row(0)
-        if row[word].lower() in TOKEN_HEADINGS and not any(map(_meant_as_tag, row)):
-            return table.only(np.arange(len(table.lines)) > 0), row
+        if row[word].lower() in TOKEN_HEADINGS and not any(map(_looks_like_tag, row)):
+            return table.keep_rows(np.arange(len(table.lines)) > 0), row
     return table, []
 
 
 def _holds_tags(table: Table, position: int) -> bool:
     cells = table.cells(position, _SAMPLE)
-    if 2 * sum(map(_meant_as_tag, cells)) < len(cells):
+    if 2 * sum(map(_looks_like_tag, cells)) < len(cells):
         return False
-    # B, I and O without any type are a list's marks, which files for CRF++ have as features.
-    marked = set(table.cells(position, table.other_than(position, "O")[_SAMPLE]))
+    # B, I and O without any type are a gazetteer's matches, which files for CRF++ have as features.
+    marked = set(table.cells(position, table.rows_other_than(position, "O")[_SAMPLE]))
     return not marked or not marked <= {"B", "I"}
 
 
-def _meant_as_tag(cell: str) -> bool:
-    """`B_LOC` is a slip in a tag, but `NN` or `0` may be a heading or a value."""
+def _looks_like_tag(cell: str) -> bool:
+    """`B_LOC` is a mistyped tag, but `NN` or `0` may be a heading or a value."""
     return is_tag(cell) or (intended(cell) is not None and not cell.isalnum())
 
 

@@ -1,4 +1,4 @@
-"""Columns that need hold no entities: a token on each line, then its part of speech or the like."""
+"""Columns without entities: a token on each line, and then its part of speech or the like."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,24 +6,26 @@ import numpy as np
 
 from onoma.document import Corpus, Document
 from onoma.formats import rows
-from onoma.formats.columns import conll, marks
-from onoma.formats.columns.assembly import Sheet, corpus_of
-from onoma.formats.columns.roles import TOKEN_HEADINGS, named
+from onoma.formats.columns import conll, markers
+from onoma.formats.columns.assembly import LabelledTable, table_to_corpus
+from onoma.formats.columns.column_roles import TOKEN_HEADINGS, name_extra_columns
 from onoma.formats.columns.table import Table, read_table
 from onoma.formats.source import Source
 
 
 def read(source: Source) -> Corpus:
-    table, headings = read_table(source, conll.is_mark), []
+    table, headings = read_table(source, conll.is_marker), []
     if _has_header(table):
         headings = [cell.lower() for cell in table.row(0)]
-        table = table.only(np.arange(len(table.lines)) > 0)
-    columns = named(table, range(1, table.width), headings)
-    return corpus_of(Sheet(table, 0, [], columns, marks.documents(table.marks)))
+        table = table.keep_rows(np.arange(len(table.lines)) > 0)
+    columns = name_extra_columns(table, range(1, table.width), headings)
+    return table_to_corpus(
+        LabelledTable(table, 0, [], columns, markers.document_starts(table.markers))
+    )
 
 
 def write(documents: Iterable[Document]) -> Iterator[bytes]:
-    """Documents that have tokens and the same columns, under a header that names those."""
+    """Write a header and the tokens. All documents must have tokens, and the same columns."""
     for number, document in enumerate(documents):
         if not number:
             yield rows.encode_utf8("\t".join(["token", *(document.columns or ())]) + "\n")

@@ -2,7 +2,7 @@
 
 import re
 
-from onoma.formats.columns.table import Mark
+from onoma.formats.columns.table import Marker
 from onoma.scoring.tags import is_tag
 
 DOCSTART = "-DOCSTART-"
@@ -17,26 +17,28 @@ def is_docstart(line: str) -> bool:
 
 
 def is_comment_or_docstart(line: str) -> bool:
-    """The rule where a token's line starts with its number, so that `#` is not a token."""
-    if line.startswith("#"):  # a spreadsheet may have left `#REF!` in the place of the number
+    """This suits formats that number their tokens, where no token's line starts with `#`."""
+    if line.startswith("#"):  # A spreadsheet may have put `#REF!` in place of the number.
         return line.startswith(("# ", "#\t")) or not is_tag(line.split()[-1])
     return is_docstart(line)
 
 
-def documents(marks: list[Mark]) -> list[Mark]:
-    """The line and the id, or "", of each document's mark."""
+def document_starts(markers: list[Marker]) -> list[Marker]:
+    """Return the line and the id, or "", of each document's marker."""
     found = []
-    for line, text in [mark for mark in marks if mark[1][0] == "-" or "newdoc" in mark[1]]:
+    for line, text in [
+        marker for marker in markers if marker[1][0] == "-" or "newdoc" in marker[1]
+    ]:
         match = _DOCSTART_ID.match(text) or _NEWDOC.match(text)
         if match or is_docstart(text):
             found.append((line, ((match and match[1]) or "").strip()))
     return found
 
 
-def values(marks: list[Mark], key: str) -> list[Mark]:
-    """The line and the value of each comment `# key = value`."""
+def comment_values(markers: list[Marker], key: str) -> list[Marker]:
+    """Return the line and the value of each comment `# key = value`."""
     return [
         (line, parts[2].strip())
-        for line, text in marks
+        for line, text in markers
         if key in text and (parts := text.partition("="))[0][1:].strip() == key
     ]
