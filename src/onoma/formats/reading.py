@@ -165,7 +165,8 @@ def read_gold_and_predictions(path: PathLike, options: Reading) -> tuple[Corpus,
 
 
 def _read_brat(files: list[Path], folder: Path, name: str, options: Reading) -> Corpus:
-    pairs = dict(filter(None, map(brat.find_pair, files)))
+    annotation_files = [file for file in files if file.suffix == ".ann"]
+    pairs = dict(filter(None, map(brat.find_pair, annotation_files or files)))
     corpus, others = Corpus(), 0
     for text_file, annotations in pairs.items():
         source = options.load_source(annotations)
