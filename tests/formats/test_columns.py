@@ -287,3 +287,8 @@ def test_spacys_training_pairs_are_named(refusal, around):
 
 def test_an_unknown_encoding_gets_the_code_pages_by_language(refusal):
     assert "cp1250 for Polish" in refusal("Łódź B-LOC\n".encode("cp1250"))
+
+
+def test_sentences_of_one_token_do_not_turn_token_numbers_into_sentence_numbers(tmp_path):
+    (path := tmp_path / "a.tsv").write_text("1\tJa\tO\n\n1\tBad\tB-LOC\n2\tEms\tI-LOC\n")
+    assert [document.text for document in read(path)] == ["Ja", "Bad Ems"]

@@ -43,7 +43,12 @@ def read_labelled_table(source: Source) -> LabelledTable:
 def _split_at_sentence_numbers(table: Table) -> Table:
     """A first column that repeats holds sentence numbers. Rounded ones such as 1E+01 do not."""
     first = table.cells(0, _SAMPLE)
-    repeats = sum(one == other and "+" not in one for one, other in pairwise(first))
+    # Token numbers repeat too, after a sentence of one token, so sentence starts are not counted.
+    sentence_starts = set(table.sentences[: len(first)].tolist())
+    repeats = sum(
+        one == other and "+" not in one and row not in sentence_starts
+        for row, (one, other) in enumerate(pairwise(first), 1)
+    )
     if 4 * repeats < len(first):
         return table
     starts = [row for row, (a, b) in enumerate(pairwise(table.column(0)), 1) if a != b]
