@@ -35,6 +35,18 @@ Od [DATE trzeciego maja] przybyło [PERCENT pięć punktów procentowych].
 W [DATE XIX wieku] i w [DATE latach 90.] w sobotę było wolne.
 Maja wygrała 21:19 w 2000 domach i ma 3.5 kilograma.
 """,
+    "en": """
+She came on [DATE May 3, 2021] at [TIME 2:30 p.m.] and paid [MONEY $1,250.50].
+On [DATE Monday, 3rd of May 2021] it rose [PERCENT 2.5 per cent], [PERCENT 20%] in [DATE 2004].
+From [DATE 3 to 5 Oct. 1999] until [DATE 2021-05-03], [DATE 12/31/2021] or [DATE 31/12/21].
+It costs [MONEY £3m], [MONEY twenty-five Swiss francs], [MONEY US$ 4 billion] or [MONEY 10 EUR].
+He owes [MONEY two hundred and fifty dollars] and [MONEY 5 dollars and 20 cents].
+We open [TIME 9am-5pm], from [TIME 18:15], at [TIME half past eight] and [TIME 10 AM EST].
+Come at [TIME five o'clock] or [TIME noon] in [DATE June], or in [DATE March 2020].
+Caesar died in [DATE 44 BC], and rates fell [PERCENT three percentage points].
+In the [DATE 19th century] and the [DATE 1920s], Monday was free.
+April may lose 5 pounds in 2000 years, and won 21:19 in May's garden on 45/13/2021.
+""",
     "am": """
 ስብሰባው [DATE መስከረም 2 ቀን 2016 ዓ.ም] [TIME ከጠዋቱ 3 ሰዓት ተኩል] ተጀመረ።
 [DATE ጳጉሜ 6 ቀን 2015 ዓ/ም] [MONEY 2 ነጥብ 5 ሚሊዮን ብር] ተከፈለ።

@@ -163,7 +163,7 @@ def test_a_name_that_is_like_a_heading_costs_none_above_it(tmp_path):
         ({"always": {"": ["Turbo"]}}, "cannot be a label"),
         ({"never": {"LOK": ["Ulm"]}}, "Did you mean LOC"),
         ({"grammars": "date"}, "Did you mean dates"),
-        ({"grammars": "dates"}, "ships for am, de, pl, and the model's language is not set"),
+        ({"grammars": "dates"}, "ships for am, de, en, pl, and the model's language is not set"),
     ],
 )
 def test_mistakes(model, tmp_path, monkeypatch, rules, message):

@@ -21,7 +21,7 @@ def test_other_languages_have_the_general_rules():
 
 @pytest.mark.parametrize("code", ["German", "d", "../de", "de/", "12"])
 def test_what_is_no_code_is_refused(code):
-    with pytest.raises(OnomaError, match=r"not a language code.*am, de, pl"):
+    with pytest.raises(OnomaError, match=r"not a language code.*am, de, en, pl"):
         language(code)
 
 

@@ -31,6 +31,8 @@ def check(case, code):
         ("am", "ato kebede meTa :: ¶Ine hEdku? ¶awo a.m. Tru ::"),
         (None, "መጣ።¶ሄደ፡፡ ¶በላ::¶ጠጣ"),
         (None, "Mr. J. Lee left the U.S. Army. ¶He uses std::vector."),
+        ("en", "Gov. Lee met Gen. Kim at No. 10 on Jan. 3. ¶She joined Acme Inc. ¶Later she left."),
+        ("en", "we saw kim. ¶did you? ¶Smith et al. (2020) didn't."),
         (None, "你好。¶再见！¶好"),
     ],
 )

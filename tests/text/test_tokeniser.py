@@ -15,7 +15,7 @@ from onoma.text.sentences import LONGEST_SENTENCE
 from onoma.text.tokeniser import divide, tokenise
 
 WORDS = """Anna Die die z B 3 1990 Dr św inż ul Müller innen Grüße chciałbym byłeś Michałem 's
-www http:// de ሄደ ዶ"""
+don't n't www http:// de ሄደ ዶ"""
 PIECES = [
     *WORDS.split(),
     *"한국が北≠😀🇩🏽\u200d\ufe0f\u0308\xad\u200b\0\ud800",
@@ -23,7 +23,7 @@ PIECES = [
     *[" "] * 12,
     *["\n", "\n", "\r\n", "\r", "\xa0", "\t", "\u2029", ". ", "\n- "],
 ]
-languages = st.sampled_from([None, "de", "pl", "am"]).map(language)
+languages = st.sampled_from([None, "de", "pl", "am", "en"]).map(language)
 texts = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=40).map("".join)
 long_texts = st.builds(
     lambda random, pieces: "".join(random.choices(pieces, k=1500)),

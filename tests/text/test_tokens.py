@@ -14,7 +14,7 @@ def check(case, rules):
     assert [word for words in sentences for word in words] == case.replace("|", " ").split()
 
 
-@pytest.mark.parametrize("code", [None, "de", "pl", "am"])
+@pytest.mark.parametrize("code", [None, "de", "pl", "am", "en"])
 @pytest.mark.parametrize(
     "case",
     [
@@ -101,6 +101,20 @@ def test_the_ethiopic_wordspace_separates_words(code):
     "case", ["Mr. Lee|'s and Kim|’s U.S. co-op don't|!!! #news 7:30", "Lee|/|Kim 1/2 He is 35|."]
 )
 def test_general_rules(case):
+    check(case, language(None))
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "I|'m sure we|'ll see Lee|'s and Kim|’s|, the Smiths|' and JONES|'S dogs",
+        "Do|n't|! She ca|n't|, wo|n’t and should|n't|'ve|; they|'re in|, he|'d go",
+        "O'Neill d'Arcy o'clock London-based AT&T Lee|/|Kim 1/2 $|5.50 7:30 #news",
+        "Gen. Lee|, Rep. Kim and J. K. Roe of Acme Corp. in Fresno|, Calif.|, U.S. on Sept. 3|.",
+        "No|. 5 is for Jan|.",
+    ],
+)
+def test_english(case):
     check(case, language("en"))
 
 
