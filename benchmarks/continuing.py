@@ -13,7 +13,7 @@ from msgspec.structs import replace
 import onoma
 from onoma.document import outermost
 from onoma.experiments.splits import Split
-from onoma.formats.corpora import partially
+from onoma.formats.corpora import mark_partial
 from onoma.model.recipe import load_recipe
 
 SAMPLES = {25: 3, 50: 3, 100: 3, 200: 5, 500: 2, 1000: 2}
@@ -24,7 +24,7 @@ OWN_LABELS = {"PER": "Person", "LOC": "Ort", "ORG": "Firma"}
 
 
 def sentences(path, model):
-    return list(Split.whole(onoma.read(path), model.language, "sentence").units)
+    return list(Split.single_fold(onoma.read(path), model.language, "sentence").units)
 
 
 def only(documents, label):
@@ -43,7 +43,7 @@ def renamed_news(documents):
 
 def f1(model, gold):
     """On the gold's own labels."""
-    return onoma.evaluate(model, partially(gold)).f1
+    return onoma.evaluate(model, mark_partial(gold)).f1
 
 
 def learning_curve(start, training, scored):

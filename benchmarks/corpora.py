@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 import onoma
 from onoma.document import outermost
-from onoma.formats.rows import levels
+from onoma.formats.rows import tag_columns
 
 # Training, development and test file. KPWr has no development file.
 FILES = {
@@ -64,7 +64,7 @@ def _sentences(document):
 def rows(document):
     """A line with each token and its outermost IOB2 tag, and an empty one after each sentence."""
     flat = replace(document, entities=outermost(document.entities))
-    tags, bounds = levels(flat, "iob2", 1)[0], document.tokens.sentences()
+    tags, bounds = tag_columns(flat, "iob2", 1)[0], document.tokens.sentences()
     for words, (first, last) in zip(document.sentences(), bounds, strict=True):
         yield from map("{}\t{}\n".format, words, tags[first:last])
         yield "\n"

@@ -79,7 +79,7 @@ def sentences(data, code):
     """Lazily, each as a document with tokens."""
     rules = language(code)
     for document in chain.from_iterable(onoma.read(data / file) for file in UNSEEN[code]):
-        yield from Split.whole(
+        yield from Split.single_fold(
             [aligned(flat(document), rules, lambda _: None)], rules, "sentence"
         ).units
 

@@ -14,7 +14,7 @@ from onoma.formats import read
 from onoma.languages import language
 from onoma.text.strings import intern
 from onoma.text.tokeniser import divide, tokenise
-from onoma.text.words import normalised
+from onoma.text.words import normalise
 
 TREEBANKS = {"de": "de/pos/de_gsd-ud-{}.conllu", "pl": "pl/pos/pl_lfg-ud-{}.conllu"}
 
@@ -101,7 +101,7 @@ def speed(gold: Treebank, code: str) -> list[float]:
         seconds(lambda: tokenise(texts, rules), 5) / count * 1e9,
         seconds(lambda: divide(whole, rules), 1) / (20 * count) * 1e9,
         seconds(lambda: tokenise([median], rules), 500) * 1e6,
-        seconds(lambda: normalised(words, rules), 500) * 1e6,
+        seconds(lambda: normalise(words, rules), 500) * 1e6,
     ]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from onoma.document import Document, Entity, outermost
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 
 FROM_NKJP = {
     "persName-forename": "forename",
@@ -27,7 +27,7 @@ _POLAND = ("Polska", "Polski", "Polską")
 def five_types(document: Document) -> Document:
     """One of NKJP's documents, with first names, surnames, countries, cities and roads."""
     found = filter(None, (_mapped(entity, document) for entity in document.entities))
-    return replace(document, entities=outermost(nested(found)))
+    return replace(document, entities=outermost(assign_depths(found)))
 
 
 def _mapped(entity: Entity, document: Document) -> Entity | None:

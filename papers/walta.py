@@ -13,7 +13,7 @@ from typing import NamedTuple
 import onoma
 from onoma import Document, languages
 from onoma.text.strings import Strings
-from onoma.text.words import normalised
+from onoma.text.words import normalise
 
 SPLITS = ("train", "dev", "test")
 THESIS_TOKENS = 14_363
@@ -67,7 +67,7 @@ def pieces(sentences: list[Document]) -> list[set[str]]:
     letters = Strings.of(["".join(filter(str.isalnum, sentence.text)) for sentence in sentences])
     return [
         {text[start : start + PIECE] for start in range(max(len(text) - PIECE, 0) + 1)}
-        for text in normalised(letters, languages.language("am")).texts()
+        for text in normalise(letters, languages.language("am")).texts()
     ]
 
 

@@ -14,11 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
-from onoma.annotators.vectors.compression import compressed, costs_by_rank, table_of, whitened
+from onoma.annotators.vectors.compression import costs_by_rank, quantise_vectors, table_of, whiten
 from onoma.languages import FOLDER, language
 from onoma.runtime import container
 from onoma.text.strings import Strings
-from onoma.text.words import normalised
+from onoma.text.words import normalise
 
 XLM_R = "FacebookAI/xlm-roberta-base"
 SPECIAL_PIECES = 3
@@ -35,15 +35,15 @@ def subwords():
     numbers = list(range(SPECIAL_PIECES, len(model)))
     with safe_open(hf_hub_download(XLM_R, "model.safetensors"), "np") as weights:
         vectors = weights.get_tensor("roberta.embeddings.word_embeddings.weight")
-    vectors = whitened(vectors[np.array(numbers) + FAIRSEQ_OFFSET], 256)
+    vectors = whiten(vectors[np.array(numbers) + FAIRSEQ_OFFSET], 256)
     pieces, costs = model.id_to_piece(numbers), -np.array(model.get_score(numbers), np.float32)
     # Amharic words are looked up with their homophones folded, so folded pieces are entries too.
     order = costs.argsort(kind="stable")
-    folded = normalised(Strings.of([pieces[row] for row in order]), language("am")).texts()
+    folded = normalise(Strings.of([pieces[row] for row in order]), language("am")).texts()
     aliases = [(piece, row) for piece, row in zip(folded, order, strict=True) if is_ethiopic(piece)]
     entries = Strings.of([*(piece for piece, _ in aliases), *pieces])
     rows = np.array([*(row for _, row in aliases), *range(len(pieces))])
-    table = table_of(entries, costs[rows], rows, compressed(vectors, 1024, 64), pieces=True)
+    table = table_of(entries, costs[rows], rows, quantise_vectors(vectors, 1024, 64), pieces=True)
     table.credit = f"The input embeddings of {XLM_R} (Conneau et al., Facebook AI). MIT."
     save(table, "subwords")
 
@@ -60,8 +60,10 @@ def from_spacy(code, folder, most, dimensions, clusters, code_bytes):
     listed = [(vocabulary.strings[key], row) for key, row in vocabulary.vectors.key2row.items()]
     ranks = [rank for rank, (word, _) in enumerate(listed) if rank < 20_000 or is_word(word)][:most]
     used, rows = np.unique([listed[rank][1] for rank in ranks], return_inverse=True)
-    stored = compressed(whitened(vocabulary.vectors.data[used], dimensions), clusters, code_bytes)
-    words = normalised(Strings.of([listed[rank][0] for rank in ranks]), language(code))
+    stored = quantise_vectors(
+        whiten(vocabulary.vectors.data[used], dimensions), clusters, code_bytes
+    )
+    words = normalise(Strings.of([listed[rank][0] for rank in ranks]), language(code))
     table = table_of(words, costs_by_rank(len(listed))[ranks], rows, stored)
     table.credit = "Explosion's fastText vectors, from Wikipedia and OSCAR, as in spaCy. CC0."
     save(table, f"{code}/words")
@@ -72,7 +74,7 @@ def is_word(text):
 
 
 def amharic(data):
-    from onoma.annotators.vectors.learning import learn_table
+    from onoma.annotators.vectors.skip_gram import learn_table
 
     with tarfile.open(Path(data, "am/news/enh-corpus.tar.gz")) as archive:
         pages = [archive.extractfile(entry).read().decode() for entry in archive if entry.isfile()]

@@ -8,9 +8,9 @@ from scipy.special import logsumexp
 from onoma.crf.features import Features
 from onoma.crf.lattice import EXACT
 from onoma.crf.objective import Examples, GradientOptions, Likelihood, Objective
-from onoma.crf.sparsity import Plan
-from onoma.runtime.simd import padded
-from onoma.runtime.threads import Team
+from onoma.crf.sparsity import SparsityPlan
+from onoma.runtime.simd import pad_to_lanes
+from onoma.runtime.threads import ThreadTeam
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.transitions import topology_of
 
@@ -88,11 +88,13 @@ class Problem:
         gold = [random.choice(legal_paths(tags, length)) for length in lengths]
         self.gold = np.concatenate(gold).astype(np.int32)
         self.edges = random.integers(0, matrices, tokens, np.int32)
-        self.width = padded(len(tags))
-        plan = Plan(self.features, self.distances, self.sequences, self.gold, self.width, sparsity)
+        self.width = pad_to_lanes(len(tags))
+        plan = SparsityPlan(
+            self.features, self.distances, self.sequences, self.gold, self.width, sparsity
+        )
         self.support = plan.support()
         examples = Examples(self.sequences, self.gold, self.edges, matrices)
-        likelihood = Likelihood(topology_of(tags), examples, Team(threads))
+        likelihood = Likelihood(topology_of(tags), examples, ThreadTeam(threads))
         self.objective = Objective(likelihood, self.support, self.features)
 
     def parameters(self):

@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 from markdown_it import MarkdownIt
 
-from onoma.cli import COMMANDS
+from onoma.cli.commands import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -25,16 +25,16 @@ HEAVY = {"fastapi", "jax", "pandas", "pyarrow", "pyspark", "scikit-learn", "spac
 BANK = "The Bank of Kalomiburg sold a mitavo ."
 
 
-def test_all_is_every_run_time_extra_but_spark():
+def test_all_is_every_run_time_extra_but_the_two_large_ones():
     [every] = EXTRAS["all"]
-    assert set(re.findall(r"\w+", every)) == {"onoma", *RUN_TIME} - {"spark"}
+    assert set(re.findall(r"\w+", every)) == {"onoma", *RUN_TIME} - {"distil", "spark"}
 
 
 def test_the_manual_lists_every_extra_and_the_source_asks_for_each_run_time_one():
     manual = (ROOT / "docs" / "installing.md").read_text("utf-8")
     assert set(re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE)) == set(EXTRAS)
     source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
-    assert set(re.findall(r'needing\("(\w+)"', source)) == RUN_TIME
+    assert set(re.findall(r'require_extra\("(\w+)"', source)) == RUN_TIME
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import string
 
 import numpy as np
 
-from onoma.annotators.vectors.lookup import FACTS, Matches, Pooled
+from onoma.annotators.vectors.lookup import MATCH_FEATURES, Matches, Pooled
 from onoma.text.strings import Strings
 
 
@@ -32,4 +32,4 @@ def vectors_of(table, words, end="first"):
     pooled = Pooled(table, Matches.of(table, Strings.of(words)), pools)
     vectors = np.empty((len(words), pooled.size), np.float32)
     pooled.fill(np.arange(len(words), dtype=np.int32), vectors, 0)
-    return vectors[:, FACTS:]
+    return vectors[:, MATCH_FEATURES:]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from onoma.document import Document, Entity
 from onoma.formats.input_file import read_bytes as content
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 from onoma.languages import FOLDER
 from onoma.runtime.decoding import read_text
 
@@ -39,7 +39,7 @@ def everyday(code, count, seed=0):
         return text, entities
 
     made = (expanded("text", 0) for _ in range(count))
-    return [Document(text, nested(entities)) for text, entities in made]
+    return [Document(text, assign_depths(entities)) for text, entities in made]
 
 
 @cache

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 import onoma
 from onoma.document import Entity, outermost
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 from onoma.model.recipe import load_recipe
-from onoma.model.tuning import renamed
+from onoma.model.tuning import rename_labels
 from papers.polish_corpora import five_types
 from scripts.ready.everyday import everyday
 from scripts.ready.scoring import across_domains, figures
@@ -50,7 +50,7 @@ def train(data):
     )
     model = onoma.train(with_lower_case(corpus, 0.08), dev=dev, recipe=recipe)
     shown = {label: label.removesuffix(DERIVED) for label in model.labels if DERIVED in label}
-    return onoma.Model(renamed(model.parts, shown))
+    return onoma.Model(rename_labels(model.parts, shown))
 
 
 def scores(model, data, part):
@@ -64,8 +64,8 @@ def scores(model, data, part):
 
 def _add_roads_and_inner_names(document, names):
     roads = [entity for entity in five_types(document).entities if entity.label == "road"]
-    entities = nested([*document.entities, *roads])
-    entities = nested([*entities, *_inner_names(document, entities, names)])
+    entities = assign_depths([*document.entities, *roads])
+    entities = assign_depths([*entities, *_inner_names(document, entities, names)])
     return replace(document, entities=list(map(_mark_derived, entities)), columns=None)
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from onoma.analysis.inspection import inspect
     from onoma.analysis.nbest import nbest
     from onoma.analysis.report.analysis import analyse
+    from onoma.distillation.distil import distil
     from onoma.document import Document, Entity
     from onoma.errors import OnomaError, OnomaWarning
     from onoma.formats import read, write
@@ -40,6 +41,7 @@ __all__ = [
     "analyse",
     "changes",
     "check",
+    "distil",
     "evaluate",
     "evaluate_pos",
     "explain",
@@ -70,6 +72,7 @@ _HOMES = {
     "analyse": "analysis.report.analysis",
     "changes": "training.changes",
     "check": "analysis.check.corpora",
+    "distil": "distillation.distil",
     "evaluate": "model.evaluation",
     "evaluate_pos": "pos.train",
     "explain": "analysis.explain.explanation",

@@ -15,7 +15,7 @@ from onoma import Document, Entity
 from onoma.analysis.report.analysis import Analysis
 from onoma.analysis.report.page import MAX_EXAMPLES
 from onoma.analysis.report.statistics import NOTHING, OTHER_SPAN
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 
 
 class Page(HTMLParser):
@@ -62,7 +62,7 @@ SPANS = st.lists(
 
 def document(spans):
     entities = (Entity(a, a + n, "x" * n, label, 0, sure / 10) for a, n, label, sure in spans)
-    return Document("x" * 12, nested(entities))
+    return Document("x" * 12, assign_depths(entities))
 
 
 @given(

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import onoma
-from onoma.annotators.chunkers import union
+from onoma.annotators.chunkers import merge_chunks
 from onoma.cli.application import run
 from onoma.errors import OnomaError, OnomaWarning
 from onoma.features.batch import Spans
@@ -34,7 +34,7 @@ def arrays(rows):
 @given(st.lists(spans, max_size=4), st.lists(spans, min_size=1, max_size=4))
 def test_the_union_nests_properly_and_drops_nothing_without_a_reason(drawn, chunks):
     entities = [a for i, a in enumerate(drawn) if not any(cross(a, b) for b in drawn[:i])]
-    result, depths, places = union(arrays(entities), [arrays(chunks)], TOKENS)
+    result, depths, places = merge_chunks(arrays(entities), [arrays(chunks)], TOKENS)
     every, places = entities + chunks, places.tolist()
     kept = [every[place] for place in places]
     assert list(zip(*result, strict=True)) == kept == sorted(kept, key=lambda s: (s[0], -s[1]))

@@ -17,7 +17,7 @@ def columns(folder, file="forms.tsv", **options):
     lexicon = LexiconSpec(files=[file], **options).build(context)
     batch = Batch.of([Document.from_sentences([WORDS])], context.language)
     lexicon.annotate(batch)
-    return {name: batch.values(name).tolist() for name in lexicon.attributes()}, context.lacked
+    return {name: batch.values(name).tolist() for name in lexicon.attributes()}, context.missing
 
 
 def keys(text):

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from onoma.annotators.base import BuildContext
-from onoma.annotators.lists.sources import Source
+from onoma.annotators.lists.sources import ListSource
 from onoma.annotators.lists.spec import ListsSpec
 from onoma.errors import OnomaError
 from onoma.languages import language
@@ -25,7 +25,7 @@ Kowal\, Syn S\.A\.,.N+Org
 def entries(folder, name, content, **options):
     path = folder / name
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return list(Source(**options).read(path))
+    return list(ListSource(**options).read(path))
 
 
 SAVINGS = {
@@ -115,7 +115,7 @@ def test_a_list_joins_its_sources_and_notes_the_optional_ones_that_it_lacked(tmp
     gazetteer, context = built(tmp_path, lists={"city": sources})
     held = gazetteer.holds("city", Strings.of(["Ełk", "Piła", "Nysa"]).keys())
     assert held.tolist() == [True, True, False]
-    assert context.lacked == ["more.txt"]
+    assert context.missing == ["more.txt"]
 
 
 def test_recipes_share_a_file_of_lists(tmp_path):
@@ -149,11 +149,11 @@ def test_a_recipe_extends_its_lists(tmp_path):
     extend = {"dictionary": "odm.txt", "corpus": "text.iob", "optional": True}
     gazetteer, context = built(tmp_path, lists={"city": [{"entries": ["Ełk"]}]}, extend=extend)
     assert gazetteer.holds("city", Strings.of(["Ełk", "Ełku"]).keys()).all()
-    assert context.lacked == ["text.iob"]
+    assert context.missing == ["text.iob"]
 
 
 def test_a_workbook_that_unpacks_enormously_is_refused(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "list.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(40_000_000))
     with pytest.raises(OnomaError, match="200 times"):
-        list(Source().read(path))
+        list(ListSource().read(path))

@@ -60,7 +60,7 @@ def generalised(folder, word, **options):
     context = BuildContext(language("pl"), [folder])
     batch = Batch.of([Document.from_sentences([[word]])], context.language)
     WordnetSpec(match="lower", **options).build(context).annotate(batch)
-    return [batch.values(name)[0] for name in COLUMNS], context.lacked
+    return [batch.values(name)[0] for name in COLUMNS], context.missing
 
 
 @pytest.mark.parametrize("write", [write_table, write_lmf])

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import pytest
 
-from onoma.cli import COMMANDS
 from onoma.cli.application import run
+from onoma.cli.commands import COMMANDS
 
 PEOPLE = ("Ada Brandt", "Jan Müller", "Eva Roth", "Udo Sommer", "Ida Vogel")
 PLACES = ("Bonn", "Köln", "Ulm", "Jena", "Kiel")

@@ -116,6 +116,6 @@ def test_a_beam_costs_no_more_than_it_drops():
 @pytest.mark.parametrize("tokens", [1, 5, 1000])
 def test_runs_keep_every_sequence_in_order(tokens):
     sequences = sequences_of(np.array([*MANY, 40, 1]))
-    runs = lattice.runs(sequences, tokens)
+    runs = lattice.split_into_runs(sequences, tokens)
     assert np.array_equal(np.concatenate(runs), sequences)
     assert all(len(run) and lattice.token_count(run[1:]) < tokens for run in runs)

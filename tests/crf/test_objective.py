@@ -5,7 +5,7 @@ from pytest import approx
 
 from onoma.crf.counts import observed_counts
 from onoma.crf.features import Dropout
-from onoma.crf.sparsity import pruned
+from onoma.crf.sparsity import prune_weights
 from onoma.crf.weights import SPARSE, Scorer
 
 LENGTHS = [3, 1, 4, 2, 4, 3]
@@ -77,7 +77,7 @@ def test_pruning_drops_the_small_weights_and_changes_no_other(problem, smallest)
     weights = problem.objective.split(problem.parameters())[0]
     table = problem.table(weights)
     table[abs(table) <= smallest] = 0
-    kept, support, left = pruned(problem.support, weights, smallest)
+    kept, support, left = prune_weights(problem.support, weights, smallest)
     assert kept.tolist() == np.flatnonzero(table.any(axis=(1, 2))).tolist()
     assert len(left) == support.size
     assert not len(kept) or np.array_equal(problem.table(left, support), table[kept])

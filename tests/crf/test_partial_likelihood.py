@@ -3,7 +3,7 @@ import pytest
 from chains import Problem, enumerated, tag_set
 from pytest import approx
 
-from onoma.crf.assembly import assembled
+from onoma.crf.assembly import assemble_weights
 from onoma.crf.lattice import ILLEGAL
 from onoma.crf.objective import PartialLabels
 
@@ -64,6 +64,6 @@ def test_assembled_weights_are_the_sums_of_their_entries(problem, count):
     features, slots = (random.integers(0, n, count, np.int32) for n in (len(like), like.window))
     values, expected = random.normal(size=count), np.zeros((len(like), like.window))
     np.add.at(expected, (features, slots), values)
-    support, weights = assembled(like, features, slots, values)
+    support, weights = assemble_weights(like, features, slots, values)
     table = problem.table(weights, support)
     np.testing.assert_allclose(table.reshape(expected.shape), expected, atol=1e-5)

@@ -21,8 +21,8 @@ from manual import PAGES, ROOT, blocks, shell_lines
 
 import onoma
 from onoma.annotators.kinds import KINDS
-from onoma.cli import COMMANDS
 from onoma.cli.application import run
+from onoma.cli.commands import COMMANDS
 from scripts import picture
 
 pytestmark = pytest.mark.slow

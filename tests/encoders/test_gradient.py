@@ -9,7 +9,7 @@ from onoma.crf.objective import Examples, Likelihood
 from onoma.encoders.window.layers import Inputs, Layers
 from onoma.encoders.window.optimiser import NetworkObjective, initial_layers
 from onoma.encoders.window.settings import Network
-from onoma.runtime.threads import Team
+from onoma.runtime.threads import ThreadTeam
 from onoma.tagger.transitions import topology_of
 
 TAGS, TOKENS = tag_set("bio", 2), 17
@@ -36,7 +36,7 @@ class Case:
         shapes = [matrix.shape for matrix in initial_layers(self.settings, 16, 5, 4, 8).matrices()]
         *layers, transitions = (random.normal(0, 0.25, s).astype("f") for s in [*shapes, (1, 8, 8)])
         examples = Examples(sequences, self.gold, edges, 1)
-        likelihood = Likelihood(topology_of(TAGS), examples, Team(threads))
+        likelihood = Likelihood(topology_of(TAGS), examples, ThreadTeam(threads))
         self.objective = NetworkObjective(
             likelihood, self.inputs, Layers(*layers), transitions, self.settings
         )

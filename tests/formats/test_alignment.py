@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from onoma.document import Document, Entity, Tokens
 from onoma.errors import OnomaWarning
 from onoma.formats.alignment import aligned
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 from onoma.text.language import Language
 
 pytestmark = pytest.mark.filterwarnings("ignore::onoma.errors.SpanWarning")
@@ -76,7 +76,7 @@ def test_every_entity_ends_up_as_whole_tokens_of_one_sentence(text, data):
     parts = [word.start() for word in words], [word.end() for word in words], sorted(breaks)
     offsets = st.integers(0, len(text))
     extents = map(sorted, data.draw(st.lists(st.tuples(offsets, offsets), max_size=5)))
-    entities = nested(Entity(a, b, text[a:b], "X") for a, b in extents if text[a:b].strip())
+    entities = assign_depths(Entity(a, b, text[a:b], "X") for a, b in extents if text[a:b].strip())
     result = aligned(Document(text, entities, Tokens(*(array("i", p) for p in parts))), Language())
 
     assert sorted(e.text for e in result.entities) == sorted(e.text.strip() for e in entities)

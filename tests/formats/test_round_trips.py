@@ -13,7 +13,7 @@ from onoma.document import Document, Entity, Tokens
 from onoma.errors import SpanWarning
 from onoma.formats import READABLE, WRITABLE, read, write
 from onoma.formats.losses import Information, count_losses
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 
 WORDS = ["a", "Köln", "😀", "ሰ", "#", '"', "<&>", "3", "O", "?", "e\u0301", "x=y", "_", "\\n"]
 GAPS = [" ", " ", " ", "", "\n", "\r\n", " \t"]
@@ -39,7 +39,7 @@ def documents(draw, name):
             if not any(a < c <= b < d or c < a <= d < b for c, d in spans):
                 spans[a, b] = draw(st.sampled_from(["PER", "LOC", "city-name"]))
     confidence = draw(st.sampled_from([1.0, 0.5]))
-    entities = nested(
+    entities = assign_depths(
         Entity(starts[a], ends[b], text[starts[a] : ends[b]], label, 0, confidence)
         for (a, b), label in spans.items()
     )

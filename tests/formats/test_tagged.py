@@ -2,7 +2,7 @@ import pytest
 
 import onoma
 from onoma import OnomaError
-from onoma.formats.reading import read_tagged
+from onoma.formats.reading import read_pos_corpus
 
 WIC = """<?xml version="1.0" encoding="utf-8"?>
 <amnews94>
@@ -41,5 +41,5 @@ def test_a_cut_wic_file_is_refused(tmp_path):
 )
 def test_columns_without_entities(tmp_path, text, words, columns):
     (path := tmp_path / "tags.tsv").write_bytes(text.encode())
-    (document,) = read_tagged(path)
+    (document,) = read_pos_corpus(path)
     assert (document.sentences(), document.columns) == ([words], columns)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from onoma.document import Document, Entity
 from onoma.errors import OnomaError
 from onoma.formats import dump, read, write
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 from onoma.scoring.tags import SCHEMES
 
 
@@ -15,7 +15,7 @@ def labelled(sentences, *spans, **fields):
     """Spans are (first token, token after the last, label)."""
     plain = Document.from_sentences(sentences)
     extents = [(plain.tokens.starts[a], plain.tokens.ends[b - 1], label) for a, b, label in spans]
-    entities = nested(Entity(a, b, plain.text[a:b], label) for a, b, label in extents)
+    entities = assign_depths(Entity(a, b, plain.text[a:b], label) for a, b, label in extents)
     return Document(plain.text, entities, plain.tokens, **fields)
 
 

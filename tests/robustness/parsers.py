@@ -11,7 +11,7 @@ from invented import marked
 from stored.making import SOURCES, TEXTS, vector_lines
 
 import onoma
-from onoma.annotators.lists.sources import Source
+from onoma.annotators.lists.sources import ListSource
 from onoma.formats import dump
 
 DOCUMENTS = [
@@ -78,11 +78,11 @@ def _corpus(path):
 
 
 def _list(path):
-    assert all(entry.strip() for entry in Source(file=path.name).read(path))
+    assert all(entry.strip() for entry in ListSource(file=path.name).read(path))
 
 
 def _table(path):
-    assert all(entry.strip() for entry in Source(file=path.name, column="Name").read(path))
+    assert all(entry.strip() for entry in ListSource(file=path.name, column="Name").read(path))
 
 
 def _grammar(path):

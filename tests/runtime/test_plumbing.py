@@ -12,15 +12,15 @@ from onoma import OnomaError
 from onoma.runtime import atomic, decoding, simd
 from onoma.runtime.arrays import bounds_of, positions
 from onoma.runtime.kernel import kernel
-from onoma.runtime.keys import KeyIndex, distinct, key_of
-from onoma.runtime.threads import Team, alongside, in_order, thread_count
+from onoma.runtime.keys import KeyIndex, key_of, unique_keys
+from onoma.runtime.threads import ThreadTeam, parallel_map, run_concurrently, thread_count
 
 KEYS = st.lists(st.integers(0, 2**64 - 1) | st.integers(0, 5))
 
 
 @given(KEYS, KEYS)
 def test_an_index_finds_each_keys_rank(stored, others):
-    index, ranked = KeyIndex(distinct(np.array(stored, np.uint64))), sorted(set(stored) - {0})
+    index, ranked = KeyIndex(unique_keys(np.array(stored, np.uint64))), sorted(set(stored) - {0})
     found = index.find(np.array(stored + others, np.uint64)).tolist()
     assert found == [ranked.index(key) if key in ranked else -1 for key in stored + others]
 
@@ -67,7 +67,7 @@ def test_the_thread_count(monkeypatch):
 
 def test_a_team_works_at_once_and_passes_errors_on():
     meeting = threading.Barrier(3, timeout=30)
-    with Team(3) as team:
+    with ThreadTeam(3) as team:
         assert team.run(lambda part: (meeting.wait(), part)[1], 3) == [0, 1, 2]
         with pytest.raises(ZeroDivisionError):
             team.run(lambda part: 1 / (part - 2), 3)
@@ -76,7 +76,7 @@ def test_a_team_works_at_once_and_passes_errors_on():
 @pytest.mark.parametrize("threads", [1, 4])
 def test_in_order_is_lazy(threads):
     source = count()
-    assert list(islice(in_order(str, source, threads), 20)) == list(map(str, range(20)))
+    assert list(islice(parallel_map(str, source, threads), 20)) == list(map(str, range(20)))
     assert next(source) <= 20 + threads
 
 
@@ -85,11 +85,11 @@ def test_a_failed_write_costs_nothing_and_a_good_one_keeps_mode_and_link(tmp_pat
     path.write_bytes(b"old")
     path.chmod(0o600)
     link.symlink_to(path)
-    with pytest.raises(KeyboardInterrupt), atomic.replacing(link) as stream:
+    with pytest.raises(KeyboardInterrupt), atomic.atomic_file(link) as stream:
         stream.write(b"half")
         raise KeyboardInterrupt
     assert path.read_bytes() == b"old"
-    with atomic.replacing(link) as stream:
+    with atomic.atomic_file(link) as stream:
         stream.write(b"new")
     assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", 0o600)
     assert link.is_symlink() and set(tmp_path.iterdir()) == {path, link}
@@ -107,6 +107,6 @@ def test_work_alongside_ends_when_the_main_work_fails():
         while True:
             check()
 
-    assert alongside(lambda: 1, lambda check: 2) == (1, 2)
+    assert run_concurrently(lambda: 1, lambda check: 2) == (1, 2)
     with pytest.raises(ZeroDivisionError):
-        alongside(lambda: 1 / 0, endless)
+        run_concurrently(lambda: 1 / 0, endless)

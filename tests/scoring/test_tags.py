@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
 from onoma.errors import OnomaError
-from onoma.scoring.tags import SCHEMES, decode, encode, repairs
+from onoma.scoring.tags import SCHEMES, decode, encode, find_scheme_violations
 
 
 def spans_of(tags, *arguments):
@@ -36,7 +36,7 @@ def test_each_scheme_is_spelled_as_published(scheme, expected):
     spans = [(0, 3, "P"), (3, 4, "P"), (4, 5, "L"), (6, 7, "L")]
     assert encode(spans, 7, scheme) == expected.split()
     assert spans_of(expected.split()) == spans
-    assert repairs([decode(expected.split())]) == []
+    assert find_scheme_violations([decode(expected.split())]) == []
 
 
 @given(sentences(), st.sampled_from(SCHEMES))
@@ -74,13 +74,13 @@ def test_cells_of_o_may_be_left_out():
     ],
 )
 def test_repairs_are_counted_once_a_span(tags, faulty):
-    assert [token for token, _ in repairs([decode(tags.split())])] == faulty
+    assert [token for token, _ in find_scheme_violations([decode(tags.split())])] == faulty
 
 
 def test_the_levels_of_a_file_share_one_scheme():
     outer, inner = decode(["B-P"] + ["I-P"] * 4), decode(["I-A", "O", "I-A", "O", "I-A"])
-    assert repairs([inner]) == []
-    assert len(repairs([outer, inner])) == 3
+    assert find_scheme_violations([inner]) == []
+    assert len(find_scheme_violations([outer, inner])) == 3
 
 
 @pytest.mark.parametrize(

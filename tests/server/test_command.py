@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from benchmarks.server import served
-from onoma.cli import COMMANDS
 from onoma.cli.application import run
+from onoma.cli.commands import COMMANDS
 
 
 @pytest.fixture(scope="module")

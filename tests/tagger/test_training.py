@@ -118,7 +118,7 @@ def test_l1_and_pruning_shrink_the_tagger():
 
 
 @pytest.mark.parametrize(
-    ("limit", "what"), [("MOST_WEIGHTS", "weights"), ("_MOST_PLANNING_BYTES", "features")]
+    ("limit", "what"), [("MAX_WEIGHTS", "weights"), ("_MAX_PLANNING_BYTES", "features")]
 )
 def test_too_large_a_model_is_refused_with_its_costliest_template(monkeypatch, limit, what):
     monkeypatch.setattr(training, limit, 100)

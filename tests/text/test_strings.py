@@ -28,4 +28,4 @@ def test_layouts_keep_tokens_and_documents(sentences):
         spans = zip(layout.starts, layout.ends, strict=True)
         tokens = [text_of(layout.codes[start:end]) for start, end in spans]
         assert tokens == [word for sentence in sentences for word in sentence]
-        assert layout.divisions() == [document.tokens for document in documents]
+        assert layout.tokens_by_text() == [document.tokens for document in documents]

@@ -55,20 +55,20 @@ def test_tokens_cover_what_is_visible_and_hold_no_space(text, rules):
 
 @given(st.lists(texts, max_size=6), languages)
 def test_neighbours_change_nothing(batch, rules):
-    assert tokenise(batch, rules).divisions() == [divide(text, rules) for text in batch]
+    assert tokenise(batch, rules).tokens_by_text() == [divide(text, rules) for text in batch]
 
 
 @given(long_texts, languages)
 def test_paragraphs_of_any_kind_are_independent(text, rules):
     batch = [text[start : start + 11] for start in range(0, len(text), 11)]
-    assert tokenise(batch, rules).divisions() == [divide(part, rules) for part in batch]
+    assert tokenise(batch, rules).tokens_by_text() == [divide(part, rules) for part in batch]
 
 
 @settings(max_examples=200)
 @given(long_texts, languages, st.integers(1, 400))
 def test_windows_change_nothing(text, rules, window):
     with patch.object(tokeniser, "WINDOW", window):
-        assert divide(text, rules) == tokenise([text], rules).divisions()[0]
+        assert divide(text, rules) == tokenise([text], rules).tokens_by_text()[0]
 
 
 @given(texts | long_texts, languages)
@@ -105,4 +105,4 @@ def test_monotonous_text_ends(unit, count):
 
 
 def test_no_texts():
-    assert tokenise([], language("pl")).divisions() == []
+    assert tokenise([], language("pl")).tokens_by_text() == []

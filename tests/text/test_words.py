@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from onoma.languages import language
 from onoma.text.language import Language
 from onoma.text.strings import Strings
-from onoma.text.words import lowered, normalised
+from onoma.text.words import lower_case, normalise
 
 
 def normal(words, rules):
-    return normalised(Strings.of(words), rules).texts()
+    return normalise(Strings.of(words), rules).texts()
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_homophones_keep_their_order():
 
 def test_sera_keeps_its_letters():
     words, amharic = ["`Sehay", "mel'ak", "Tru", "tru"], language("am")
-    assert lowered(normalised(Strings.of(words), amharic), amharic).texts() == words
+    assert lower_case(normalise(Strings.of(words), amharic), amharic).texts() == words
 
 
 def test_a_word_does_not_vanish():
@@ -69,4 +69,4 @@ def test_agrees_with_unicodedata(words):
 
 def test_a_target_that_no_text_has_held_can_be_lowered():
     rules = msgspec.structs.replace(Language(), folds={"Ꙃ": "q"})
-    assert lowered(normalised(Strings.of(["q"]), rules), rules).texts() == ["ꙃ"]
+    assert lower_case(normalise(Strings.of(["q"]), rules), rules).texts() == ["ꙃ"]

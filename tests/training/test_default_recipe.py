@@ -33,7 +33,7 @@ def model():
 
 
 def test_it_learns_both_levels(model):
-    assert all(level.tagger.encoder for level in model.parts.levels)
+    assert all(level.tagger.network for level in model.parts.levels)
     report = onoma.evaluate(model, UNSEEN)
     assert report.f1 > 80 and report.levels[1].f1 > 90
 
@@ -127,7 +127,9 @@ def test_experiments_run_a_network_with_an_extra_annotator(tmp_path):
     ],
 )
 def test_default_does_not_lose_to_basic_on_200_sentences(data, training, dev, code):
-    sentences = list(Split.whole(onoma.read(data / training), language(code), "sentence").units)
+    sentences = list(
+        Split.single_fold(onoma.read(data / training), language(code), "sentence").units
+    )
     random.Random(0).shuffle(sentences)
     gold = data / dev if dev else sentences[-2000:]
     default, basic = (

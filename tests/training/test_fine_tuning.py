@@ -11,7 +11,7 @@ import onoma
 from benchmarks.continuing import f1, only, renamed_news, sentences
 from onoma import OnomaError
 from onoma.crf.online import Online
-from onoma.model.tuning import renamed
+from onoma.model.tuning import rename_labels
 from onoma.training.pseudo_labels import PseudoLabels
 
 TRAINING, UNSEEN = generated(200), generated(200, seed=1)
@@ -130,7 +130,7 @@ def test_the_old_model_fills_in_only_what_the_corpus_leaves_open(given, found, c
 
 
 def test_rules_and_shown_names_are_handed_on(sparse):
-    shown = onoma.Model(renamed(sparse.parts, {"LOC": "town", "ORG": ""}))
+    shown = onoma.Model(rename_labels(sparse.parts, {"LOC": "town", "ORG": ""}))
     ruled = shown.with_rules(always={"PET": ["Rex"]}, never={"PER": ["Suta Kalo"]})
     text = "Doctor Suta Kalo lives in Mivoburg . Rex"
     towns = relabelled(only(generated(30, seed=2), "LOC"), LOC="town")

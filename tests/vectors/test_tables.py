@@ -8,7 +8,7 @@ from wordsets import random_text, vector_lines, vectors_of
 
 import onoma
 from onoma import OnomaError, OnomaWarning
-from onoma.annotators.vectors.compression import whitened, word_table
+from onoma.annotators.vectors.compression import whiten, word_table
 from onoma.annotators.vectors.lookup import WORD_START, Matches
 from onoma.annotators.vectors.table import shipped_table
 from onoma.languages import FOLDER
@@ -33,7 +33,7 @@ def compiled(tmp_path):
 def test_whitening_gives_uncorrelated_dimensions_of_variance_one():
     random = np.random.default_rng(0)
     mixed = (random.normal(size=(2000, 30)) @ random.normal(size=(30, 30)) + 3).astype("f")
-    np.testing.assert_allclose(np.cov(whitened(mixed, 16).T), np.eye(16), atol=0.01)
+    np.testing.assert_allclose(np.cov(whiten(mixed, 16).T), np.eye(16), atol=0.01)
 
 
 def test_compression_is_near_the_bound_for_two_bits_a_dimension():
@@ -42,7 +42,7 @@ def test_compression_is_near_the_bound_for_two_bits_a_dimension():
     words = [f"w{number}" for number in range(len(vectors))]
     table = word_table(Strings.of(words), vectors)
     assert table.codes.shape == (4000, 8)
-    assert ((vectors_of(table, words) - whitened(vectors, 32)) ** 2).mean() < 0.1
+    assert ((vectors_of(table, words) - whiten(vectors, 32)) ** 2).mean() < 0.1
 
 
 def test_an_unknown_word_has_the_vectors_of_its_ends(compiled):

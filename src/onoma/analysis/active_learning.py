@@ -6,21 +6,18 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
 from onoma.annotators.base import Annotator
 from onoma.document import Document, Tokens
 from onoma.errors import OnomaError
-from onoma.formats.json.records import free_name
+from onoma.formats.json.records import unique_name
 from onoma.model.inputs import Group, Item, excerpts, groups
 from onoma.model.pipeline import Pipeline
 from onoma.model.recogniser import Model
 from onoma.model.sentences import sentence_of, with_tokens
-from onoma.runtime.threads import in_order, thread_count
-from onoma.tagger.decoding import Lattice
-from onoma.tagger.tagger import whole_sentences
-from onoma.tagger.transitions import TaggedSpans
+from onoma.model.uncertainty import surprisals
+from onoma.runtime.threads import parallel_map, thread_count
 
 
 class _Piece(NamedTuple):
@@ -48,18 +45,18 @@ def rank(
     kept: list[tuple[float, int, Document]] = []
     texts: set[str] = set()
     work, seen = partial(_Uncertainties, model.parts), 0
-    for measured in in_order(work, _pieces(model, items), thread_count(threads)):
-        surprisals = measured.surprisals
-        for number in (-surprisals).argsort(kind="stable").tolist():
-            if len(kept) == n and surprisals[number] <= kept[0][0]:
+    for measured in parallel_map(work, _pieces(model, items), thread_count(threads)):
+        own = measured.surprisals
+        for number in (-own).argsort(kind="stable").tolist():
+            if len(kept) == n and own[number] <= kept[0][0]:
                 break
             sentence = measured.sentence(number)
             if sentence.text not in texts:
                 texts.add(sentence.text)
-                heapq.heappush(kept, (float(surprisals[number]), -seen - number, sentence))
+                heapq.heappush(kept, (float(own[number]), -seen - number, sentence))
             if len(kept) > n:
                 texts.remove(heapq.heappop(kept)[2].text)
-        seen += len(surprisals)
+        seen += len(own)
     return list(model.pipe((row[2] for row in sorted(kept, reverse=True)), threads=threads))
 
 
@@ -78,20 +75,11 @@ class _Uncertainties:
     def __init__(self, parts: Pipeline[Annotator], piece: _Piece) -> None:
         self._piece = piece
         self._layout, batch = parts.prepare(piece.group)
-        self.surprisals = np.zeros(len(batch.sentences) - 1)
-        """For each sentence, minus the log probability of the model's analysis, at all depths."""
-
-        def measure(depth: int, lattice: Lattice) -> TaggedSpans:
-            tagged, logs = lattice.best_spans_with_log_probabilities()
-            sentences = batch.sentences.searchsorted(lattice.sequences[:, 2])
-            np.subtract.at(self.surprisals, sentences, logs)
-            return tagged
-
-        parts.find(batch, whole_sentences(batch), measure)
+        self.surprisals = surprisals(parts, batch)
 
     @cached_property
     def _divisions(self) -> list[Tokens]:
-        return self._layout.divisions()
+        return self._layout.tokens_by_text()
 
     def sentence(self, number: int) -> Document:
         group, layout = self._piece.group, self._layout
@@ -103,7 +91,7 @@ class _Uncertainties:
         uncertainty = round(max(0.0, -math.expm1(-self.surprisals[number])), 4)
         for name, value in {"uncertainty": uncertainty, "offset": offset}.items():
             if name in fields:
-                fields[free_name(name, fields)] = fields[name]
+                fields[unique_name(name, fields)] = fields[name]
             fields[name] = value
         place = source.id or source.origin
         return replace(

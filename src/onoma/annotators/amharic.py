@@ -12,7 +12,7 @@ from onoma.runtime.kernel import helper, kernel
 from onoma.text import sera
 from onoma.text.rewriting import Rewriter
 from onoma.text.strings import Strings
-from onoma.text.words import normalised
+from onoma.text.words import normalise
 
 FORMS = ["fidel", "decomposed", "unprefixed", "stripped"]
 
@@ -44,7 +44,7 @@ class AmharicForms(Annotator, tag="amharic"):
         if FORMS[0] in batch.forms:
             return
         decompose, proclitics, enclitics = _tables()
-        fidel = normalised(sera.to_fidel()(batch.words), batch.language)
+        fidel = normalise(sera.to_fidel()(batch.words), batch.language)
         unprefixed, stripped = (Strings(fidel.codes.copy(), fidel.bounds.copy()) for _ in range(2))
         _strip(*fidel, *proclitics, enclitics.codes, *unprefixed, *stripped)
         shortened = (Strings(codes[: ends[-1]], ends) for codes, ends in (unprefixed, stripped))

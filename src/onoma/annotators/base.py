@@ -36,6 +36,10 @@ class Annotator(Struct, tag_field="kind", dict=True):
         """The names under which `annotate` writes `batch.vectors`, and their sizes."""
         return {}
 
+    def states(self) -> dict[str, int]:
+        """The names under which `annotate` writes `batch.states`, and their sizes."""
+        return {}
+
     def reads(self) -> list[str]:
         """The attributes that `annotate` needs, so that a corpus's extra columns are supplied."""
         return []
@@ -63,7 +67,7 @@ class BuildContext:
     """Where a user's files may be: the resources folder, and the recipe's own."""
     built: list[Annotator] = field(default_factory=list)
     """The annotators that come earlier in the recipe."""
-    lacked: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
     """Optional resources that were not found, to tell the user."""
     columns: list[str] = field(default_factory=list)
     """The names of the corpus's own extra columns."""
@@ -82,8 +86,8 @@ class BuildContext:
                 f"Cannot find {name}, which the recipe needs (looked in {places} and in the "
                 "package). Put it beside the recipe, or name its folder with --resources."
             )
-        if path is None and name not in self.lacked:
-            self.lacked.append(name)
+        if path is None and name not in self.missing:
+            self.missing.append(name)
         return path
 
     def needed_for(self, attribute: str) -> list[Annotator]:

@@ -26,7 +26,7 @@ class Chunker(Struct, forbid_unknown_fields=True):
     def sources(self) -> list[str]:
         return [*self.labels, *self.unambiguous_among]
 
-    def numbered(self, labels: Sequence[str]) -> dict[str, int]:
+    def label_numbers(self, labels: Sequence[str]) -> dict[str, int]:
         """Each source's label, as an index. A source that has none of these labels is left out."""
         numbers = {}
         for source, given in self.labels.items():
@@ -50,7 +50,7 @@ class Chunker(Struct, forbid_unknown_fields=True):
                 yield Spans(starts, ends, np.full(len(starts), number, np.int32))
 
 
-def union(entities: Spans, chunks: Sequence[Spans], tokens: int) -> tuple[Spans, Ints, Ints]:
+def merge_chunks(entities: Spans, chunks: Sequence[Spans], tokens: int) -> tuple[Spans, Ints, Ints]:
     """Merge entities and chunks. Return the kept spans, their depths and their input positions.
 
     Positions count through the entities, then the chunks. If an entity and a chunk, or two chunks,

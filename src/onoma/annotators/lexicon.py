@@ -14,7 +14,7 @@ from onoma.runtime.arrays import Ints, Keys, require, require_array
 from onoma.runtime.keys import ABSENT, KeyIndex, key_of
 from onoma.text.language import Language
 from onoma.text.strings import Strings
-from onoma.text.words import normalised
+from onoma.text.words import normalise
 
 _UNKNOWN = key_of("unknown")
 
@@ -87,7 +87,7 @@ class LexiconSpec(Spec, tag="lexicon"):
 
 
 def _keys(words: list[str], language: Language) -> Keys:
-    return normalised(Strings.of(words), language).keys()
+    return normalise(Strings.of(words), language).keys()
 
 
 def _read_rows(path: Path) -> list[list[str]]:

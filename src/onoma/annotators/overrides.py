@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from onoma.annotators.base import Annotator
-from onoma.annotators.chunkers import covered, union
+from onoma.annotators.chunkers import covered, merge_chunks
 from onoma.features.batch import Batch, Spans
 from onoma.runtime.arrays import Bytes, Floats, Ints, bounds_of, positions
 from onoma.runtime.kernel import kernel
@@ -45,7 +45,9 @@ class Override(Struct, forbid_unknown_fields=True):
             _take(found, kept), forced, len(batch)
         )
         kept_confidences = np.where(confirming, np.float32(1), confidences[kept])
-        spans, depths, places = union(_take(found, kept), [_take(forced, ~confirmed)], len(batch))
+        spans, depths, places = merge_chunks(
+            _take(found, kept), [_take(forced, ~confirmed)], len(batch)
+        )
         return spans, depths, np.append(kept_confidences, np.float32(1)).take(places, mode="clip")
 
     def _forced(self, batch: Batch, sentences: Ints) -> Spans:

@@ -9,9 +9,9 @@ import numpy as np
 from onoma.annotators.base import Annotator, BuildContext, Spec
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import require_array
-from onoma.runtime.keys import ABSENT, KeyIndex, distinct
+from onoma.runtime.keys import ABSENT, KeyIndex, unique_keys
 from onoma.text.strings import Strings
-from onoma.text.words import lowered, normalised
+from onoma.text.words import lower_case, normalise
 
 if TYPE_CHECKING:
     from onoma.annotators.wordnet_files import Wordnet
@@ -68,10 +68,10 @@ class WordnetSpec(Spec, tag="wordnet"):
                 wordnet.hypernyms.update(read_princeton_hypernyms(folder))
         # Row 0 is the lemmas, and a row follows for each column.
         rows = list(zip(*generalisations(wordnet, self.senses == "first"), strict=True))
-        texts = normalised(Strings.of([text for row in rows for text in row]), context.language)
-        texts = lowered(texts, context.language) if self.match == "lower" else texts
+        texts = normalise(Strings.of([text for row in rows for text in row]), context.language)
+        texts = lower_case(texts, context.language) if self.match == "lower" else texts
         keys = texts.keys().reshape(1 + len(COLUMNS), -1)
-        index = KeyIndex(distinct(keys[0]))
+        index = KeyIndex(unique_keys(keys[0]))
         values = np.empty((len(COLUMNS), len(index)), np.uint64)
         values[:, index.find(keys[0])] = keys[1:]
         return Generaliser(self.match, index, values)

@@ -1,4 +1,4 @@
-"""The `onoma` command: the list of commands, and the set-up of the process."""
+"""The `onoma` command: the set-up of the process."""
 
 import gc
 import os
@@ -6,22 +6,9 @@ import sys
 from io import BufferedWriter, RawIOBase, TextIOWrapper
 from typing import NoReturn, cast
 
+from onoma.cli.commands import COMMANDS
 from onoma.cli.signals import run_until_signal
 from onoma.runtime.output_file import OutputFile
-
-PANELS = {
-    "Main commands": ("tag", "redact", "train"),
-    "Use a model": ("serve", "nbest", "amend"),
-    "Evaluate a model": ("evaluate", "score", "explain", "inspect"),
-    "Prepare for training": ("convert", "check", "split", "rank", "recipes", "vectors"),
-    "Experiment": ("crossval", "compare", "ablate", "gain", "reduce"),
-    "Lists and grammars": ("match", "extend", "derive"),
-    "Parts of speech and scripts": ("train_pos", "tag_pos", "evaluate_pos", "transliterate"),
-}
-"""The commands, as `--help` groups them."""
-COMMANDS = tuple(name for names in PANELS.values() for name in names)
-"""Each is the function of that name in commands/NAME.py, and only the one that is run is imported.
-`--help` imports them all, so they reach numpy and numba only from inside a function."""
 
 
 def main() -> NoReturn:

@@ -11,7 +11,8 @@ import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 import onoma
-from onoma.cli import PANELS, terminal
+from onoma.cli import terminal
+from onoma.cli.commands import PANELS
 from onoma.errors import OnomaError
 
 

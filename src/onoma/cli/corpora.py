@@ -13,7 +13,7 @@ from onoma.cli.terminal import say
 from onoma.document import Corpus, Document
 
 if TYPE_CHECKING:
-    from onoma.formats.reading import Reading
+    from onoma.formats.reading import ReadOptions
 
 
 @dataclass(kw_only=True)
@@ -28,17 +28,17 @@ class CorpusOptions:
     sentence_end: SentenceEnd = None
     tags: TagNames = None
 
-    def read_options(self, format: str | None = None) -> "Reading":
-        from onoma.formats.reading import Reading
+    def read_options(self, format: str | None = None) -> "ReadOptions":
+        from onoma.formats.reading import ReadOptions
 
         tags = self.tags and self.tags.split(",")
-        return Reading(format, self.strict, self.ignore, self.sentence_end, self.encoding, tags)
+        return ReadOptions(format, self.strict, self.ignore, self.sentence_end, self.encoding, tags)
 
     def read(self, paths: Iterable[Path] | None, format: str | None = None) -> Corpus:
         """Read all the files into one corpus."""
-        from onoma.formats.reading import joined, read_path
+        from onoma.formats.reading import joined, read_corpus
 
-        return joined(read_path(path, self.read_options(format)) for path in paths or ())
+        return joined(read_corpus(path, self.read_options(format)) for path in paths or ())
 
 
 def report_repairs(*corpora: Corpus) -> None:
@@ -56,7 +56,7 @@ def corpus_files(*groups: Iterable[Path | None] | None) -> Iterator[Path]:
 
 def read_tagged_corpora(paths: Iterable[Path], encoding: str | None) -> Iterator[Document]:
     """Yield the documents of corpora with parts of speech, reading each file only when needed."""
-    from onoma.formats.reading import read_tagged
+    from onoma.formats.reading import read_pos_corpus
 
     for path in paths:
-        yield from read_tagged(path, encoding=encoding)
+        yield from read_pos_corpus(path, encoding=encoding)

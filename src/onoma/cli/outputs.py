@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from onoma.errors import OnomaError
-from onoma.runtime.atomic import replacing
+from onoma.runtime.atomic import atomic_file
 from onoma.runtime.compression import compress_by_name
 from onoma.runtime.paths import PathLike, file_identity
 from onoma.runtime.terminal import EscapingStream
@@ -28,7 +28,7 @@ def output_stream(path: str, inputs: Inputs) -> Iterator[BinaryIO]:
     """
     refuse_overwriting(path, inputs)
     if path != STANDARD:
-        with replacing(path) as stream:
+        with atomic_file(path) as stream:
             yield stream
     elif sys.stdout.isatty():
         yield cast(BinaryIO, EscapingStream(sys.stdout.buffer))

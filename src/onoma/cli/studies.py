@@ -105,9 +105,9 @@ def experiment(command: "Callable[..., Result]") -> Callable[..., None]:
 
     @wraps(command)
     def run(setup: StudyOptions, **options: Any) -> None:
-        from onoma.experiments.charts import format_of
+        from onoma.experiments.charts import chart_format
 
-        kind = format_of(setup.chart) if setup.chart else None
+        kind = chart_format(setup.chart) if setup.chart else None
         with ExitStack() as stack:
             picture = stack.enter_context(setup.output(setup.chart)) if setup.chart else None
             screen = stack.enter_context(setup.output(STANDARD))

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from onoma.runtime.output_file import WriteError
 from onoma.runtime.terminal import escape_controls
 
 _SPANS_SHOWN = 50
+_SECONDS_PER_LINE = 60
 
 
 def say(message: str) -> None:
@@ -114,3 +116,20 @@ def progress_bar() -> Iterator[Callable[[str, float, float], None] | None]:
 
     with bar:
         yield advance
+
+
+def progress_lines() -> Callable[[str, float, float], None]:
+    """Return a `progress` callback for long work without a terminal. It writes a line a minute."""
+    current, first_done, began, said = "", 0.0, 0.0, 0.0
+
+    def advance(stage: str, done: float, total: float) -> None:
+        nonlocal current, first_done, began, said
+        now = time.monotonic()
+        if stage != current:
+            current, first_done, began, said = stage, done, now, now
+            say(f"{stage}.")
+        elif now - said >= _SECONDS_PER_LINE and done > first_done:
+            minutes, said = (total - done) / (done - first_done) * (now - began) / 60, now
+            say(f"{stage}: {done / total:.0%}, about {minutes:.0f} min left.")
+
+    return advance

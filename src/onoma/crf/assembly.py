@@ -7,7 +7,7 @@ from onoma.runtime.arrays import Floats, Ints, bounds_of
 from onoma.runtime.simd import LANES, zeros
 
 
-def assembled(
+def assemble_weights(
     like: SparsityPattern, features: Ints, slots: Ints, values: Floats
 ) -> tuple[SparsityPattern, Floats]:
     """Build weights with the features and the window of `like`. Duplicate entries are summed."""

@@ -19,15 +19,15 @@ from onoma.runtime.simd import (
     LANES,
     Lanes,
     add,
+    broadcast,
     divide,
     exp,
     load,
     maximum,
     multiply,
     multiply_add,
-    padded,
+    pad_to_lanes,
     reduce_sum,
-    spread,
     store,
     subtract,
     where_positive,
@@ -92,7 +92,7 @@ def expectations(
 
 
 def _group_lengths(lengths: Ints) -> Ints:
-    groups = np.zeros(padded(len(lengths)), np.int32)
+    groups = np.zeros(pad_to_lanes(len(lengths)), np.int32)
     groups[: len(lengths)] = lengths
     return groups.reshape(-1, LANES)
 
@@ -113,14 +113,14 @@ def _multiply(
     bounds: Ints, sources: Ints, factors: Floats, columns: Floats, t: int, product: Floats
 ) -> None:
     """Multiply the transition matrix by column t."""
-    origin, zero = t * columns.shape[1] * LANES, spread(0.0)
+    origin, zero = t * columns.shape[1] * LANES, broadcast(0.0)
     for block in range(len(bounds) - 1):
         sums = (zero, zero, zero, zero, zero, zero, zero, zero)
         for link in range(np.uint32(bounds[block]), np.uint32(bounds[block + 1])):
             f = factors[link]
             spreads = (
-                spread(f[0]), spread(f[1]), spread(f[2]), spread(f[3]),
-                spread(f[4]), spread(f[5]), spread(f[6]), spread(f[7]),
+                broadcast(f[0]), broadcast(f[1]), broadcast(f[2]), broadcast(f[3]),
+                broadcast(f[4]), broadcast(f[5]), broadcast(f[6]), broadcast(f[7]),
             )  # fmt: skip
             sums = _add_products(sums, load(columns, origin + sources[link] * LANES), spreads)
         for k in range(_BLOCK):
@@ -132,7 +132,7 @@ def _add_flows(
     bounds: Ints, sources: Ints, passed: Floats, alpha: Floats, steps: int, by_link: Floats
 ) -> None:
     """Add passed[t, to] alpha[t - 1, from] over all steps and lanes."""
-    column, zero = alpha.shape[1] * LANES, spread(0.0)
+    column, zero = alpha.shape[1] * LANES, broadcast(0.0)
     for block in range(len(bounds) - 1):
         for link in range(np.uint32(bounds[block]), np.uint32(bounds[block + 1])):
             sums = (zero, zero, zero, zero, zero, zero, zero, zero)
@@ -165,23 +165,28 @@ def _forward_step(
 
     Leaves each lane's top score and the sum of its masses in the first two rows of `arriving`.
     """
-    first, tops = t * alpha.shape[1] * LANES, spread(_LOWEST)
+    first, tops = t * alpha.shape[1] * LANES, broadcast(_LOWEST)
     for tag in range(tag_count):
-        place, allowed = tag * LANES, where_positive(remaining, spread(1.0), spread(closing[tag]))
+        place, allowed = (
+            tag * LANES,
+            where_positive(remaining, broadcast(1.0), broadcast(closing[tag])),
+        )
         flow = multiply(load(arriving, place), allowed)
-        reachable = where_positive(flow, load(alpha, first + place), spread(_LOWEST))
+        reachable = where_positive(flow, load(alpha, first + place), broadcast(_LOWEST))
         store(inflow, first + place, flow)
         store(alpha, first + place, reachable)
         tops = maximum(tops, reachable)
-    masses = spread(0.0)
+    masses = broadcast(0.0)
     for place in range(first, first + tag_count * LANES, LANES):
         mass = multiply(load(inflow, place), exp(subtract(load(alpha, place), tops)))
         store(alpha, place, mass)
         masses = add(masses, mass)
-    scale = divide(spread(1.0), masses)
+    scale = divide(broadcast(1.0), masses)
     for place in range(first, first + tag_count * LANES, LANES):
         value = multiply(load(alpha, place), scale)
-        store(alpha, place, where_positive(subtract(value, spread(floor)), value, spread(0.0)))
+        store(
+            alpha, place, where_positive(subtract(value, broadcast(floor)), value, broadcast(0.0))
+        )
     store(arriving, 0, tops)
     store(arriving, LANES, masses)
 
@@ -200,7 +205,12 @@ def _backward_step(
 
     Leaves marginal / inflow in `inflow`, from which the message to step t - 1 is computed.
     """
-    first, zero, one, masses = t * alpha.shape[1] * LANES, spread(0.0), spread(1.0), spread(0.0)
+    first, zero, one, masses = (
+        t * alpha.shape[1] * LANES,
+        broadcast(0.0),
+        broadcast(1.0),
+        broadcast(0.0),
+    )
     for place in range(0, tag_count * LANES, LANES):
         share = where_positive(remaining, load(returned, place), one)
         mass = multiply(share, load(alpha, first + place))
@@ -209,7 +219,7 @@ def _backward_step(
     scale = where_positive(add(remaining, one), divide(one, masses), zero)
     for place in range(0, tag_count * LANES, LANES):
         marginal = multiply(load(returned, place), scale)
-        excess = subtract(marginal, spread(floor))
+        excess = subtract(marginal, broadcast(floor))
         passed = divide(marginal, load(inflow, first + place))
         store(returned, place, where_positive(excess, marginal, zero))
         store(inflow, first + place, where_positive(excess, passed, zero))
@@ -249,12 +259,12 @@ def _forward_backward(
             if t:
                 _multiply(forward_bounds, forward_sources, forward_factors, alpha, t - 1, column)
             for tag in range(0 if t else tag_count):
-                store(column, tag * LANES, spread(opening[tag]))
+                store(column, tag * LANES, broadcast(opening[tag]))
             for lane in range(LANES):
                 token_scores = scores[min(rows[first + lane] + t, len(scores) - 1)]
                 for tag in range(tag_count):
                     alpha[t, tag, lane] = token_scores[np.uint32(order[tag])]
-            remaining = subtract(load(lengths, first), spread(t + 1))
+            remaining = subtract(load(lengths, first), broadcast(t + 1))
             _forward_step(t, tag_count, remaining, closing, forward_floor, alpha, inflow, column)
             for lane in range(LANES):
                 if t < lengths[first + lane]:
@@ -267,7 +277,7 @@ def _forward_backward(
                 _multiply(
                     backward_bounds, backward_sources, backward_factors, inflow, t + 1, column
                 )
-            remaining = subtract(load(lengths, first), spread(t + 1))
+            remaining = subtract(load(lengths, first), broadcast(t + 1))
             _backward_step(t, tag_count, remaining, backward_floor, alpha, inflow, column)
             for lane in range(LANES):
                 if t < lengths[first + lane]:

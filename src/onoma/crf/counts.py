@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from onoma.crf.lattice import runs, tokens_of
+from onoma.crf.lattice import split_into_runs, tokens_of
 from onoma.crf.objective import Objective
 from onoma.runtime.arrays import Floats
 
@@ -16,7 +16,7 @@ def observed_counts(objective: Objective, values: Floats) -> Floats:
     features, support = objective.features._replace(values=values), objective.support
     gold, transitions = examples.gold, objective.split(counts)[1]
     touched = np.empty(len(support), np.uint8)
-    for run in runs(examples.sequences, _CELLS_PER_RUN // width):
+    for run in split_into_runs(examples.sequences, _CELLS_PER_RUN // width):
         tokens, uses = tokens_of(run), features.uses(run, support.reach)
         truth = np.zeros((len(tokens), width), np.float32)
         truth[np.arange(len(tokens)), gold[tokens]] = 1

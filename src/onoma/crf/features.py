@@ -6,7 +6,7 @@ import numpy as np
 
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import kernel
-from onoma.runtime.keys import extend
+from onoma.runtime.keys import extend_key
 
 LOOKAHEAD = 16
 """The arrays of `Uses` are readable this far past their end, so that kernels can prefetch."""
@@ -86,7 +86,7 @@ def _list_uses(
         start, end = sequences[s, 0], sequences[s, 1]
         for token in range(max(sequences[s, 2], start - reach), min(sequences[s, 3], end + reach)):
             word = np.uint32(words[token])
-            random = extend(np.uint64(seed), np.uint64(token)) | np.uint64(1)
+            random = extend_key(np.uint64(seed), np.uint64(token)) | np.uint64(1)
             # Every feature is written, but only a kept one advances the count. A branch here would
             # often be mispredicted.
             for k in range(of_words.shape[1]):

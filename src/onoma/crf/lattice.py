@@ -28,6 +28,7 @@ from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.simd import (
     LANES,
     add,
+    broadcast,
     exp,
     load,
     maximum,
@@ -38,7 +39,6 @@ from onoma.runtime.simd import (
     reduce_sum,
     shift_one,
     shift_two,
-    spread,
     store,
     subtract,
     trailing_zeros,
@@ -113,7 +113,7 @@ def tokens_of(sequences: Ints) -> Ints:
     return positions(sequences[:, 0], sequences[:, 1])
 
 
-def runs(sequences: Ints, tokens: int) -> list[Ints]:
+def split_into_runs(sequences: Ints, tokens: int) -> list[Ints]:
     """Cut sequences into consecutive runs of about this many tokens."""
     if token_count(sequences) <= tokens:
         return [sequences]
@@ -174,10 +174,10 @@ def _scale_and_prune(
     """Scale row t, zero what is up to `least`, and list in `live[t]` what is above the floor."""
     width, count = values.shape[1], 0
     for block in range(0, width, LANES):
-        value = multiply(load(values, t * width + block), spread(scale))
-        kept = where_positive(subtract(value, spread(least)), value, spread(0.0))
+        value = multiply(load(values, t * width + block), broadcast(scale))
+        kept = where_positive(subtract(value, broadcast(least)), value, broadcast(0.0))
         store(values, t * width + block, kept)
-        excess = subtract(kept, spread(floor))
+        excess = subtract(kept, broadcast(floor))
         bits = positive_bits(excess)
         while bits:
             live[np.uint64(t), np.uint64(count)] = block + trailing_zeros(bits)
@@ -206,7 +206,7 @@ def _forward(
     for t in range(length):
         here, source = t * width, (row + t) * width
         matrix, previous = edges[start + t] * (width + _BAND) * width, np.uint64(t - 1)
-        tops, before = spread(_LOWEST), spread(0.0)
+        tops, before = broadcast(_LOWEST), broadcast(0.0)
         for block in range(0, width, LANES):
             if t == 0:
                 flow = load(opening, block)
@@ -221,16 +221,16 @@ def _forward(
                 for k in range(live[previous, width]):
                     i = np.uint32(live[previous, k])
                     factors = load(transposed, matrix + i * width + block)
-                    flow = multiply_add(spread(alpha[previous, i]), factors, flow)
+                    flow = multiply_add(broadcast(alpha[previous, i]), factors, flow)
             if t == length - 1:
                 flow = multiply(flow, load(closing, block))
             store(inflow, here + block, flow)
-            reachable = where_positive(flow, load(scores, source + block), spread(_LOWEST))
+            reachable = where_positive(flow, load(scores, source + block), broadcast(_LOWEST))
             store(alpha, here + block, reachable)
             tops = maximum(tops, reachable)
-        top, masses = reduce_max(tops), spread(0.0)
+        top, masses = reduce_max(tops), broadcast(0.0)
         for block in range(here, here + width, LANES):
-            mass = multiply(load(inflow, block), exp(subtract(load(alpha, block), spread(top))))
+            mass = multiply(load(inflow, block), exp(subtract(load(alpha, block), broadcast(top))))
             store(alpha, block, mass)
             masses = add(masses, mass)
         mass_sum = reduce_sum(masses)
@@ -257,15 +257,15 @@ def _backward(
     """Compute the marginals, and leave marginal / inflow in `inflow` for the live states."""
     width = alpha.shape[1]
     for t in range(length - 1, -1, -1):
-        following, masses = np.uint64(t + 1), spread(0.0)
+        following, masses = np.uint64(t + 1), broadcast(0.0)
         for block in range(0, width, LANES):
-            returned = spread(1.0)
+            returned = broadcast(1.0)
             if t < length - 1:
-                matrix, returned = edges[start + t + 1] * width * width, spread(0.0)
+                matrix, returned = edges[start + t + 1] * width * width, broadcast(0.0)
                 for k in range(live[following, width]):
                     j = np.uint32(live[following, k])
                     column = load(factors, matrix + j * width + block)
-                    returned = multiply_add(spread(inflow[following, j]), column, returned)
+                    returned = multiply_add(broadcast(inflow[following, j]), column, returned)
             mass = multiply(returned, load(alpha, t * width + block))
             store(marginals, t * width + block, mass)
             masses = add(masses, mass)
@@ -306,7 +306,7 @@ def _forward_backward(
         for t in range(1, length):
             for k in range(live[t, width]):
                 j = live[t, k]
-                target, passed = (edges[start + t] * width + j) * width, spread(inflow[t, j])
+                target, passed = (edges[start + t] * width + j) * width, broadcast(inflow[t, j])
                 for block in range(0, width, LANES):
                     before = load(alpha, (t - 1) * width + block)
                     flow = multiply_add(passed, before, load(flows, target + block))
@@ -328,11 +328,11 @@ def _viterbi_backward(
         # Any constant may be subtracted. This one keeps the numbers small in a long sequence.
         level = scores[here, live[t, 0]] if live[t, width] else np.float32(0)
         for block in range(0, width, LANES):
-            best = spread(_LOWEST)
+            best = broadcast(_LOWEST)
             for k in range(live[t, width]):
                 j = np.uint32(live[t, k])
                 step = load(transitions, matrix + j * width + block)
-                best = maximum(best, add(step, spread(scores[here, j] - level)))
+                best = maximum(best, add(step, broadcast(scores[here, j] - level)))
             place = (row + t - 1) * width + block
             store(scores, place, add(load(scores, place), best))
 

@@ -11,12 +11,12 @@ from msgspec import Meta, Struct
 
 from onoma.crf.counts import observed_counts
 from onoma.crf.iteration import Iteration, has_converged
-from onoma.crf.lattice import EXACT, runs
+from onoma.crf.lattice import EXACT, split_into_runs
 from onoma.crf.monitor import Monitor
 from onoma.crf.objective import GradientOptions, Likelihood, Objective
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import kernel
-from onoma.runtime.simd import LANES, load, multiply_add, reduce_sum, spread, store
+from onoma.runtime.simd import LANES, broadcast, load, multiply_add, reduce_sum, store
 
 Accumulate = Callable[[Floats, Floats], float]
 """Takes parameters and a gradient. Adds to the gradient, and returns the non-negative loss."""
@@ -179,7 +179,7 @@ def runs_by_length(likelihood: Likelihood) -> list[Ints]:
     Batched forward-backward takes as long for each group of neighbours as for its longest.
     """
     ordered = likelihood.examples.sequences[likelihood.lengths.argsort(kind="stable")]
-    return runs(ordered, _CELLS_PER_RUN // likelihood.width)
+    return split_into_runs(ordered, _CELLS_PER_RUN // likelihood.width)
 
 
 def preconditioner(objective: Objective) -> Floats:
@@ -223,7 +223,7 @@ def dot(a: Floats, b: Floats) -> float:
     """
     result = 0.0
     for start in range(0, len(a), 32 * LANES):
-        partial = spread(0.0)
+        partial = broadcast(0.0)
         for place in range(start, min(start + 32 * LANES, len(a)), LANES):
             partial = multiply_add(load(a, place), load(b, place), partial)
         result += reduce_sum(partial)
@@ -233,4 +233,6 @@ def dot(a: Floats, b: Floats) -> float:
 @kernel
 def _add_multiple(target: Floats, factor: float, source: Floats) -> None:
     for place in range(0, len(target), LANES):
-        store(target, place, multiply_add(spread(factor), load(source, place), load(target, place)))
+        store(
+            target, place, multiply_add(broadcast(factor), load(source, place), load(target, place))
+        )

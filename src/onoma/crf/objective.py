@@ -12,8 +12,17 @@ from onoma.crf.lattice import ILLEGAL, Beam, Chain
 from onoma.crf.weights import SparsityPattern
 from onoma.runtime.arrays import Bytes, Floats, Ints, bounds_of
 from onoma.runtime.kernel import kernel
-from onoma.runtime.simd import LANES, load, padded, positive_bits, spread, store, subtract, zeros
-from onoma.runtime.threads import Team
+from onoma.runtime.simd import (
+    LANES,
+    broadcast,
+    load,
+    pad_to_lanes,
+    positive_bits,
+    store,
+    subtract,
+    zeros,
+)
+from onoma.runtime.threads import ThreadTeam
 
 SHARDS = 4
 """Sums over sequences are made in this many fixed parts, whatever the number of threads."""
@@ -32,7 +41,7 @@ class Topology(NamedTuple):
 
     @classmethod
     def of(cls, follows: Bytes, opening: Bytes, closing: Bytes, roles: Bytes) -> "Topology":
-        padding = (0, padded(len(roles)) - len(roles))
+        padding = (0, pad_to_lanes(len(roles)) - len(roles))
         return cls(
             np.pad(follows, padding).astype(np.uint8),
             np.pad(opening, padding).astype(np.float32),
@@ -65,6 +74,8 @@ class Examples(NamedTuple):
     """Which transition matrix leads to the token; 0 for the shared one alone."""
     edge_count: int
     partial_labels: PartialLabels | None = None
+    fixed_scores: Floats | None = None
+    """Tag scores to which the learnt ones are added."""
 
 
 class GradientOptions(NamedTuple):
@@ -80,7 +91,7 @@ class GradientOptions(NamedTuple):
 class Likelihood:
     """The part of the objective that maps tag scores to the loss and its derivatives."""
 
-    def __init__(self, topology: Topology, examples: Examples, team: Team) -> None:
+    def __init__(self, topology: Topology, examples: Examples, team: ThreadTeam) -> None:
         self.topology, self.examples, self.team = topology, examples, team
         self.width = len(topology.roles)
         self.transition_shape = (examples.edge_count, self.width, self.width)
@@ -152,7 +163,9 @@ class Step:
     def differentiate(self, shard: Shard, scores: Floats, nonzero_rows: Bytes) -> None:
         """Replace the scores by the loss's derivatives, and flag the rows that are not zero."""
         number, sequences, _ = shard
-        _, gold, edges, _, partial_labels = self._likelihood.examples
+        _, gold, edges, _, partial_labels, fixed_scores = self._likelihood.examples
+        if fixed_scores is not None:
+            scores += fixed_scores[lattice.tokens_of(sequences)]
         chain, options, flows = self._chain, self._options, self._flows[number]
         if partial_labels:  # the gold score sums over every path that the labels allow
             truth = scores.copy()
@@ -189,7 +202,7 @@ class Objective:
         self.origin = origin
         self.first_transition = support.size
         self.size = self.first_transition + int(np.prod(likelihood.transition_shape))
-        self.touched = np.zeros(padded(len(support)), np.uint8)
+        self.touched = np.zeros(pad_to_lanes(len(support)), np.uint8)
         """Marks the features whose gradient has been added to."""
 
     def split(self, vector: Floats) -> tuple[Floats, Floats]:
@@ -311,7 +324,7 @@ def _subtract_gold(
         for place in range(row * width, (row + 1) * width, LANES):
             error = subtract(load(marginals, place), load(truth, place))
             store(marginals, place, error)
-            significant |= positive_bits(subtract(spread(-negligible), error))
+            significant |= positive_bits(subtract(broadcast(-negligible), error))
         nonzero_rows[row] = significant != 0
         for place in range(row * width, (row + (significant == 0)) * width, LANES):
-            store(marginals, place, spread(0.0))
+            store(marginals, place, broadcast(0.0))

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from onoma.crf.features import Dropout
-from onoma.crf.lattice import Beam, runs
+from onoma.crf.lattice import Beam, split_into_runs
 from onoma.crf.monitor import Monitor
 from onoma.crf.objective import GradientOptions, Objective
 from onoma.crf.weights import SPARSE
@@ -15,13 +15,13 @@ from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.simd import (
     LANES,
     add,
+    broadcast,
     divide,
     load,
     maximum,
     multiply,
     multiply_add,
     prefetch,
-    spread,
     square_root,
     store,
     subtract,
@@ -97,7 +97,9 @@ class _State:
         options = GradientOptions(BEAM, NEGLIGIBLE, settings.miss_cost)
         dropout = Dropout(settings.dropout, int(self.random.randint(1 << 30)))
         shuffled = sequences[self.random.permutation(len(sequences))]
-        batches = runs(shuffled, max(1, min(_MAX_BATCH_TOKENS, int(lengths.sum()) // _MIN_STEPS)))
+        batches = split_into_runs(
+            shuffled, max(1, min(_MAX_BATCH_TOKENS, int(lengths.sum()) // _MIN_STEPS))
+        )
         transitions = np.array([[objective.first_transition, objective.size, 0]], np.int32)
 
         def step(share: range) -> None:
@@ -155,10 +157,10 @@ def _adagrad_lanes(
 ) -> None:
     slope = load(gradient, place)
     square = multiply_add(slope, slope, load(squares, place))
-    move = divide(multiply(slope, spread(rate)), square_root(square))
+    move = divide(multiply(slope, broadcast(rate)), square_root(square))
     store(squares, place, square)
     store(weights, place, subtract(load(weights, place), move))
-    store(gradient, place, spread(0.0))
+    store(gradient, place, broadcast(0.0))
 
 
 @kernel
@@ -193,13 +195,13 @@ def _apply_prior_and_average(
     average_rate: float,
 ) -> None:
     """A proximal step on the prior, at each weight's own rate."""
-    zero, one = spread(0.0), spread(1.0)
+    zero, one = broadcast(0.0), broadcast(1.0)
     for place in range(0, len(weights), LANES):
         rate, weight = divide(one, square_root(load(squares, place))), load(weights, place)
-        cut = multiply(rate, spread(shrinkage))
+        cut = multiply(rate, broadcast(shrinkage))
         above, below = maximum(subtract(weight, cut), zero), subtract(zero, add(weight, cut))
         weight = subtract(above, maximum(below, zero))
-        weight = divide(weight, multiply_add(rate, spread(decay), one))
+        weight = divide(weight, multiply_add(rate, broadcast(decay), one))
         store(weights, place, weight)
         mean = load(average, place)
-        store(average, place, multiply_add(subtract(weight, mean), spread(average_rate), mean))
+        store(average, place, multiply_add(subtract(weight, mean), broadcast(average_rate), mean))

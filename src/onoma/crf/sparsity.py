@@ -3,17 +3,17 @@
 import numpy as np
 
 from onoma.crf.features import Features
-from onoma.crf.lattice import runs, tokens_of
+from onoma.crf.lattice import split_into_runs, tokens_of
 from onoma.crf.weights import SPARSE, SparsityPattern
 from onoma.runtime.arrays import Bytes, Floats, Ints, Slots
 from onoma.runtime.kernel import kernel
-from onoma.runtime.simd import LANES, padded, trailing_zeros
+from onoma.runtime.simd import LANES, pad_to_lanes, trailing_zeros
 
 _TOKENS_PER_RUN = 10_000
 _BITS_SET = np.bitwise_count(np.arange(256))
 
 
-class Plan:
+class SparsityPlan:
     """The weights that a corpus needs, counted before any is allocated.
 
     A feature gets a weight for each tag that it was seen with at each distance. If that fills at
@@ -34,7 +34,7 @@ class Plan:
         self._reach = reach = int(abs(distances).max(initial=0))
         ranges = (distances + np.array([reach, reach + 1], np.int32)) * np.int32(width)
         self._seen = np.zeros((len(distances), (2 * reach + 1) * width // 8), np.uint8)
-        for run in runs(sequences, _TOKENS_PER_RUN):
+        for run in split_into_runs(sequences, _TOKENS_PER_RUN):
             windows, numbers, _ = features.uses(run, reach)
             _mark_seen(windows, numbers, gold[tokens_of(run)], width, reach, self._seen)
         self.sizes = np.empty(len(distances), np.int32)
@@ -53,7 +53,7 @@ class Plan:
         )
 
 
-def pruned(
+def prune_weights(
     support: SparsityPattern, weights: Floats, smallest: float
 ) -> tuple[Ints, SparsityPattern, Floats]:
     """Drop the weights no larger than `smallest`. Return the kept features, pattern and weights.
@@ -68,12 +68,12 @@ def pruned(
     counts = _prune(
         support.rows, support.slots, weights, smallest, sizes, firsts, slots, sparse, dense
     )
-    sparse[counts[0] : padded(counts[0])] = 0
+    sparse[counts[0] : pad_to_lanes(counts[0])] = 0
     kept = np.flatnonzero(sizes).astype(np.int32)
     smaller = SparsityPattern(
         support.width, support.reach, sizes[kept], firsts[kept], slots[: counts[0]].copy()
     )
-    return kept, smaller, np.concatenate([sparse[: padded(counts[0])], dense[: counts[1]]])
+    return kept, smaller, np.concatenate([sparse[: pad_to_lanes(counts[0])], dense[: counts[1]]])
 
 
 @kernel

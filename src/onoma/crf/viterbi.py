@@ -4,7 +4,7 @@ import numpy as np
 
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.simd import LANES, add, load, maximum, spread, store, subtract
+from onoma.runtime.simd import LANES, add, broadcast, load, maximum, store, subtract
 
 
 @helper
@@ -17,11 +17,13 @@ def best_path(scores: Floats, transitions: Floats, tag_count: int, path: Ints) -
     for t in range(1, length):
         before = scores[t - 1]
         for block in range(0, width, LANES):
-            best = add(spread(before[0]), load(transitions, block))
+            best = add(broadcast(before[0]), load(transitions, block))
             for i in range(1, tag_count):
-                best = maximum(add(spread(before[i]), load(transitions, i * width + block)), best)
+                best = maximum(
+                    add(broadcast(before[i]), load(transitions, i * width + block)), best
+                )
             # Any constant may be subtracted. This one keeps the numbers small in a long sequence.
-            place, best = t * width + block, subtract(best, spread(before[0]))
+            place, best = t * width + block, subtract(best, broadcast(before[0]))
             store(scores, place, add(load(scores, place), best))
     following = -1
     for t in range(length - 1, -1, -1):

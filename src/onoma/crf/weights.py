@@ -19,16 +19,16 @@ from onoma.runtime.arrays import Bytes, Floats, Ints, Slots, positions, require,
 from onoma.runtime.kernel import helper, kernel
 from onoma.runtime.simd import (
     LANES,
+    broadcast,
     load,
     multiply_add,
-    padded,
+    pad_to_lanes,
     prefetch,
-    spread,
     store,
     zeros,
 )
 
-MOST_SLOTS = 1 << 15
+MAX_SLOTS = 1 << 15
 SPARSE = -1
 _NO_WORDS = np.empty((0, 0), np.int32)
 _ZERO, _ONE = cast(int, np.int64(0)), np.float32(1)
@@ -47,7 +47,7 @@ class SparsityPattern(Struct, dict=True):
 
     def __post_init__(self) -> None:
         require(self.width > 0 and self.width % LANES == 0 and self.reach >= 0, "window")
-        require(self.window <= MOST_SLOTS, "window")
+        require(self.window <= MAX_SLOTS, "window")
         require_array(self.sizes, np.uint16, (None,), "features")
         require_array(self.firsts, np.int16, self.sizes.shape, "features")
         dense = self.firsts != SPARSE
@@ -67,13 +67,13 @@ class SparsityPattern(Struct, dict=True):
     @cached_property
     def size(self) -> int:
         """The length of a vector of weights."""
-        return int(self.sizes.sum()) + padded(len(self.slots)) - len(self.slots)
+        return int(self.sizes.sum()) + pad_to_lanes(len(self.slots)) - len(self.slots)
 
     @cached_property
     def rows(self) -> Ints:
         """Per feature, where its weights begin and end, and its entry in `firsts`."""
         rows = np.zeros((len(self) + 1, 3), np.int32)  # one more, for prefetching to read
-        _lay_out(self.sizes, self.firsts, padded(len(self.slots)), rows)
+        _lay_out(self.sizes, self.firsts, pad_to_lanes(len(self.slots)), rows)
         return rows
 
     def entries(self) -> tuple[Ints, Ints, Ints]:
@@ -189,7 +189,7 @@ def _add_feature(
     slot, limit = max(first, low), min(first + stop - begin, high)
     while slot < limit:
         weight, score = load(weights, begin - first + slot), load(scores, origin + slot)
-        store(scores, origin + slot, multiply_add(spread(amount), weight, score))
+        store(scores, origin + slot, multiply_add(broadcast(amount), weight, score))
         slot += LANES
 
 
@@ -292,6 +292,8 @@ def _add_gradient(
             slot, limit = max(first, low), min(first + stop - begin, high)
             while slot < limit:
                 place, error = begin - first + slot, load(errors, origin + slot)
-                store(gradient, place, multiply_add(spread(amount), error, load(gradient, place)))
+                store(
+                    gradient, place, multiply_add(broadcast(amount), error, load(gradient, place))
+                )
                 slot += LANES
         first_use = np.uint32(windows[token, 3])

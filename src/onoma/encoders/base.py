@@ -1,10 +1,10 @@
 """The interface between a tagger and its neural encoder. No other package reads the weights."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Literal, NamedTuple, Protocol, Self
+from typing import Literal, NamedTuple, Protocol
 
 from onoma.features.batch import Batch
-from onoma.features.templates import Near
+from onoma.features.templates import TokensInReach
 from onoma.runtime.arrays import Floats, Ints
 
 ScoreFunction = Callable[[Ints], Floats]
@@ -15,7 +15,7 @@ class Attribution(NamedTuple):
     """How much one input of one token adds to a weighted sum of tag scores."""
 
     token: int
-    kind: Literal["bias", "vectors", "attribute"]
+    kind: Literal["bias", "vectors", "attribute", "state", "word", "interaction"]
     name: str
     """The name of the table of vectors, or of the attribute."""
     amount: float
@@ -30,17 +30,13 @@ class Encoder(Protocol):
     def width(self) -> int:
         """The length of a row of its tag scores."""
 
-    def can_read(self, vector_sizes: Mapping[str, int]) -> bool:
+    def can_read(self, vector_sizes: Mapping[str, int], state_sizes: Mapping[str, int]) -> bool:
         """Return whether a batch with these dense inputs has all that it needs."""
 
-    def encode(self, batch: Batch, sequences: Ints, near: Near | None = None) -> ScoreFunction:
+    def encode(
+        self, batch: Batch, sequences: Ints, near: TokensInReach | None = None
+    ) -> ScoreFunction:
         """Do the work that these sequences share. `near` may save looking up their words."""
 
     def attribute(self, batch: Batch, sequence: Ints, weights: Floats) -> Iterator[Attribution]:
         """Divide the sum of `weights` times one sequence's tag scores among the inputs."""
-
-    def scaled(self, factor: float) -> Self:
-        """Return a copy whose scores are multiplied by the factor."""
-
-    def with_tags(self, sources: Ints, divisor: float) -> Self:
-        """Return a copy that scores tag t as this one scores `sources[t]`, over the divisor."""

@@ -15,7 +15,7 @@ from onoma.runtime.simd import LANES, Lanes
 _TILE_ROWS = 6
 """Six rows of two vectors fill twelve of the sixteen registers that AVX2 has."""
 _WIDE = 2 * LANES if binding.get_host_cpu_features().get("avx512f") else LANES
-_load, _store, _spread, _multiply_add = simd.operations_of(_WIDE)
+_load, _store, _spread, _multiply_add = simd.make_operations(_WIDE)
 
 
 def multiply(left: Floats, right: Floats, product: Floats) -> None:

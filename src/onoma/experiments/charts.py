@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from onoma.errors import OnomaError, choices
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 from onoma.runtime.paths import PathLike
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _MAX_HEIGHT = 200
 """In inches. matplotlib allows at most 65,536 pixels a side."""
 
 
-def format_of(path: PathLike) -> str:
+def chart_format(path: PathLike) -> str:
     """Return the format that a chart's name implies, or raise if it could not be drawn.
 
     Call it before any long work, so that the work is not lost.
@@ -28,7 +28,7 @@ def format_of(path: PathLike) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise OnomaError(f"{path}: a chart's name ends in its format. {choices(kind, FORMATS)}")
-    with needing("chart", "Drawing a chart"):
+    with require_extra("chart", "Drawing a chart"):
         import matplotlib  # noqa: F401
     return kind
 

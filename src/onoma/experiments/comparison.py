@@ -17,7 +17,7 @@ from onoma.formats.corpora import Labelled, labels_in
 from onoma.model.recogniser import Model
 from onoma.recipes.recipe import Recipe
 from onoma.runtime.paths import PathLike
-from onoma.runtime.tabulation import table
+from onoma.runtime.tabulation import format_table
 from onoma.scoring.bootstrap import Difference, resampled_f1
 from onoma.scoring.metrics import score
 
@@ -74,7 +74,7 @@ class Comparison(Result):
                 cells = [f"{d.value:+.2f}", f"{d.low:+.2f} to {d.high:+.2f}", f"{d.p:.3f}"]
             rows.append([name, *format_figures(scores.report), *cells])
         metric = self.baseline.report.metric
-        return f"{table(rows)}\n\nMetric: {metric}. {self.baseline.method}"
+        return f"{format_table(rows)}\n\nMetric: {metric}. {self.baseline.method}"
 
 
 def compare(
@@ -97,7 +97,7 @@ def compare_models(
     """Compare trained models, given by name, on a corpus that none was trained on."""
     if not models:
         raise OnomaError("There are no models to compare.")
-    split = Split.whole(read_labelled(gold, "gold"), next(iter(models.values())).language, by)
+    split = Split.single_fold(read_labelled(gold, "gold"), next(iter(models.values())).language, by)
     method = Method(1, split.by, len(split.units), split.unit, seed)
     label_mapping = None
     if mapping is not None:

@@ -17,7 +17,7 @@ from onoma.recipes.recipe import Recipe
 from onoma.runtime.arrays import Keys
 from onoma.runtime.keys import key_of
 from onoma.runtime.paths import PathLike
-from onoma.runtime.tabulation import table
+from onoma.runtime.tabulation import format_table
 from onoma.scoring.schemes import TagSet
 from onoma.training.gold import Gold
 
@@ -69,7 +69,7 @@ class Gains(Result):
 
     def __str__(self) -> str:
         rows = [["template", "gain"], *([str(t), f"{bits:.8f}"] for t, bits in self.bits.items())]
-        text = f"{table(rows)}\n\nIn bits. The tags' entropy is {self.entropy:.8f}."
+        text = f"{format_table(rows)}\n\nIn bits. The tags' entropy is {self.entropy:.8f}."
         return f"{text}\n\n{self.comparison}" if self.comparison else text
 
 

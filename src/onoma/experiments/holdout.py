@@ -15,7 +15,7 @@ def hold_out(
 
     The second result is what the parts consist of: "document" or "sentence".
     """
-    split = Split.folded(corpus, languages.language(language), None, one_in, seed)
+    split = Split.k_fold(corpus, languages.language(language), None, one_in, seed)
     # The last folds are held out, so the last part is the same however many others there are.
     numbers = (split.folds - (one_in - 1 - held_out)).clip(0)
     return [list(compress(split.units, numbers == n)) for n in range(held_out + 1)], split.unit

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from onoma.document import UNKNOWN, Corpus, Document, Entity
 from onoma.errors import OnomaError, OnomaWarning, choices
-from onoma.formats.corpora import Labelled, corpus_of, labels_in
-from onoma.formats.nesting import nested
+from onoma.formats.corpora import Labelled, as_corpus, labels_in
+from onoma.formats.nesting import assign_depths
 from onoma.model.recogniser import Model
 from onoma.runtime.decoding import read_text
 from onoma.runtime.paths import PathLike
@@ -76,7 +76,9 @@ class LabelMapping(NamedTuple):
             annotated = document.annotated and frozenset(
                 filter(None, map(names.get, document.annotated))
             )
-            mapped.append(replace(document, entities=nested(kept.values()), annotated=annotated))
+            mapped.append(
+                replace(document, entities=assign_depths(kept.values()), annotated=annotated)
+            )
         return mapped
 
 
@@ -84,7 +86,7 @@ def evaluate_mapped(
     model: Model, gold: Labelled, mapping: MappingRules, *, metric: str | None = None
 ) -> Report:
     """`onoma.evaluate`, after renaming the labels of both sides."""
-    documents = corpus_of(gold)
+    documents = as_corpus(gold)
     names = LabelMapping.of(mapping, labels_in(documents), model.labels)
     return score(names.apply(documents), names.apply(model.pipe(documents)), metric)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from onoma.experiments import charts
-from onoma.runtime.atomic import replacing
+from onoma.runtime.atomic import atomic_file
 from onoma.runtime.paths import PathLike
 
 if TYPE_CHECKING:
@@ -26,6 +26,6 @@ class Result:
 
     def chart(self, path: PathLike) -> None:
         """Save the figure, in the format that the file's extension names."""
-        kind = charts.format_of(path)
-        with replacing(path) as stream:
+        kind = charts.chart_format(path)
+        with atomic_file(path) as stream:
             self.figure().savefig(stream, format=kind)

@@ -14,7 +14,7 @@ from msgspec.structs import astuple, replace
 from onoma.experiments import charts
 from onoma.experiments.results import Result
 from onoma.runtime.arrays import Ints
-from onoma.runtime.tabulation import table
+from onoma.runtime.tabulation import format_table
 from onoma.scoring.bootstrap import interval, resampled_f1
 from onoma.scoring.report import Counts, Report
 
@@ -123,7 +123,7 @@ class Scores(Result):
         rows += ([str(n), *format_figures(fold.report)] for n, fold in enumerate(self.folds, 1))
         deviation = stdev(fold.report.f1 for fold in self.folds)
         spread = f"Standard deviation of the folds' F1: {deviation:.2f}"
-        return f"{table(rows)}\n\n{text}\n{spread}\n{self.method}"
+        return f"{format_table(rows)}\n\n{text}\n{spread}\n{self.method}"
 
 
 def format_figures(report: Report) -> Sequence[str]:

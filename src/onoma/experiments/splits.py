@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from onoma.document import Document
 from onoma.errors import OnomaError, choices
 from onoma.formats.alignment import aligned
-from onoma.formats.nesting import ordered
+from onoma.formats.nesting import sort_entities
 from onoma.model.sentences import sentence_of
 from onoma.runtime.arrays import Ints
 from onoma.scoring.bootstrap import FEWEST_DOCUMENTS
@@ -29,12 +29,14 @@ class Split(NamedTuple):
     """Whether the folds were split by "document" or by "sentence". It may differ from `unit`."""
 
     @classmethod
-    def whole(cls, documents: Sequence[Document], language: Language, by: str | None) -> "Split":
+    def single_fold(
+        cls, documents: Sequence[Document], language: Language, by: str | None
+    ) -> "Split":
         """Put everything in one fold. Documents too few to resample are split into sentences."""
         return cls._into_units(documents, np.zeros(len(documents), np.int32), language, by)
 
     @classmethod
-    def folded(
+    def k_fold(
         cls,
         documents: Sequence[Document],
         language: Language,
@@ -52,7 +54,7 @@ class Split(NamedTuple):
         if by is None:
             by = _unit_of(documents) if len(documents) > 1 else "sentence"
         if by == "sentence":
-            documents = cls.whole(documents, language, by).units
+            documents = cls.single_fold(documents, language, by).units
         # Copies of a text stay together, or a model would be scored on what it has seen.
         numbers = {text: n for n, text in enumerate(dict.fromkeys(d.text for d in documents))}
         if len(numbers) < count:
@@ -96,7 +98,7 @@ def _split_into_sentences(given: Document, language: Language) -> Iterator[Docum
     if len(tokens.sentence_ends) == 1:
         yield given
         return
-    waiting = ordered(document.entities)[::-1]
+    waiting = sort_entities(document.entities)[::-1]
     for bounds in tokens.sentences():
         start, own = sentence_of(document, *bounds)
         sentence = replace(document, text=own.text, entities=[], tokens=None)

@@ -14,7 +14,7 @@ from onoma.experiments.journal import Journal, fingerprint
 from onoma.experiments.mapping import LabelMapping, MappingRules
 from onoma.experiments.scores import Fold, Method, Scores
 from onoma.experiments.splits import Split
-from onoma.formats.corpora import Labelled, corpus_of, labels_in, require_entities
+from onoma.formats.corpora import Labelled, as_corpus, labels_in, require_entities
 from onoma.model.recipe import load_recipe
 from onoma.recipes.recipe import Recipe
 from onoma.runtime.paths import PathLike
@@ -51,10 +51,10 @@ class Study:
         rules = languages.language(language)
         training = read_labelled(corpus, "training")
         if test is None:
-            source, self.split = training, Split.folded(training, rules, by, folds, seed)
+            source, self.split = training, Split.k_fold(training, rules, by, folds, seed)
         else:
             source = read_labelled(test, "test")
-            folds, self.split = 1, Split.whole(source, rules, by)
+            folds, self.split = 1, Split.single_fold(source, rules, by)
         units = self.split.units
         self.method = Method(folds, self.split.by, len(units), self.split.unit, seed)
         dev_corpus = None if dev is None else read_labelled(dev, "dev")
@@ -140,7 +140,7 @@ class Study:
 
 
 def read_labelled(source: Labelled, name: str) -> Corpus:
-    require_entities(corpus := corpus_of(source), name)
+    require_entities(corpus := as_corpus(source), name)
     return corpus
 
 

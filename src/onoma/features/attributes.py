@@ -14,7 +14,7 @@ import numpy as np
 
 from onoma.runtime.arrays import Bytes, Codes, Ints, Keys
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import ABSENT, SEED, extend, key_of
+from onoma.runtime.keys import ABSENT, SEED, extend_key, key_of
 from onoma.text.characters import DIGIT, KINDS, LOWER, SHAPES, UNCASED, UPPER
 from onoma.text.strings import Strings, span_key
 
@@ -120,7 +120,7 @@ def _shape_key(codes: Codes, start: int, end: int, shapes: Codes, longest_run: i
         shape = shapes[codes[np.uint32(position)]]
         run = run + 1 if shape == previous else 1
         previous = shape
-        key = extend(key, shape) if run <= longest_run else key
+        key = extend_key(key, shape) if run <= longest_run else key
     return key
 
 

@@ -1,18 +1,18 @@
 """Sentences laid end to end, with their attribute columns: what taggers and annotators work on."""
 
 import copy
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from onoma.document import Document
 from onoma.features import attributes
-from onoma.runtime.arrays import Codes, Floats, Ints, Keys
+from onoma.runtime.arrays import Bytes, Codes, Floats, Ints, Keys
 from onoma.text.language import Language
 from onoma.text.layout import Layout
 from onoma.text.strings import Strings
-from onoma.text.words import distinct_words, lowered
+from onoma.text.words import distinct_words, lower_case
 
 
 class Spans(NamedTuple):
@@ -36,6 +36,20 @@ class WordVectors(Protocol):
         """Write each word's numbers into its row, from this column on."""
 
 
+class EncoderStates(Protocol):
+    """A contextual encoder's dense state for each token."""
+
+    @property
+    def codes(self) -> Bytes:
+        """Quantised, with a row for each token."""
+
+    def occlusions(self, batch: "Batch", tokens: range) -> Iterator[tuple[int, int, Bytes]]:
+        """Hide in turn each word that bears on these tokens, for explanations.
+
+        Yield the hidden token, the first token whose state changes, and the changed states.
+        """
+
+
 class Batch:
     """Attribute values are 64-bit keys, kept per distinct word if they depend on it alone.
 
@@ -53,17 +67,19 @@ class Batch:
         documents: Ints | None = None,
     ) -> None:
         self.language = language
+        self.source = codes, starts, ends
+        """The untouched text, and the tokens' offsets in it. Only annotators read it."""
         self.sentences = sentences
         """Sentence i is tokens `sentences[i]:sentences[i + 1]`."""
         self.documents = sentences if documents is None else documents
         """Document i is tokens `documents[i]:documents[i + 1]`. By default each sentence is one."""
         self.word_numbers, self.words = distinct_words(codes, starts, ends, language)
-        self.forms = {"word": self.words, "lower": lowered(self.words, language)}
+        self.forms = {"word": self.words, "lower": lower_case(self.words, language)}
         self.word_columns: dict[str, Keys] = {}
         self.token_columns: dict[str, Keys] = {}
         self.vectors: dict[str, WordVectors] = {}
-        self.states: dict[str, np.ndarray] = {}
-        """A dense row for each token, by the encoder that wrote it. All depths share these."""
+        self.states: dict[str, EncoderStates] = {}
+        """By the name of the encoder that wrote them. All depths share these."""
         self.spans: dict[str, Spans] = {}
         """What a list or a grammar matched, by its name."""
         self.gazetteers: dict[str, object] = {}
@@ -88,7 +104,7 @@ class Batch:
         self.word_numbers[tokens] = old.size + numbers
         bounds = np.concatenate([old.bounds, words.bounds[1:] + old.bounds[-1]])
         self.words = Strings(np.concatenate([old.codes, words.codes]), bounds)
-        self.forms = {"word": self.words, "lower": lowered(self.words, self.language)}
+        self.forms = {"word": self.words, "lower": lower_case(self.words, self.language)}
 
     def rearranged(self, tokens: Ints, sentences: Ints, names: Container[str]) -> "Batch":
         """Return a batch of these tokens, which keep their values of the named attributes.

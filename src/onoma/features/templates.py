@@ -15,7 +15,7 @@ from onoma.errors import OnomaError
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Ints, Keys, bounds_of, require
 from onoma.runtime.kernel import kernel
-from onoma.runtime.keys import ABSENT, extend, key_of
+from onoma.runtime.keys import ABSENT, extend_key, key_of
 
 MAX_OFFSET = 16
 _PART = re.compile(
@@ -113,7 +113,7 @@ class _TemplateTable(NamedTuple):
         return keys
 
 
-class Near(NamedTuple):
+class TokensInReach(NamedTuple):
     """The tokens within reach of some sequences, their distinct words, and each token's rows."""
 
     reach: int
@@ -123,7 +123,7 @@ class Near(NamedTuple):
     token_rows: Ints
 
     @classmethod
-    def of(cls, batch: Batch, sequences: Ints, reach: int) -> "Near":
+    def of(cls, batch: Batch, sequences: Ints, reach: int) -> "TokensInReach":
         buffers = np.zeros((4, len(batch.word_numbers) + 1), np.int32)
         tokens, words, rows, token_rows = buffers[0], buffers[1], buffers[2], buffers[3]
         renumbered = np.zeros(batch.words.size, np.int32)
@@ -133,7 +133,7 @@ class Near(NamedTuple):
         return cls(reach, tokens[: token_rows[-1]], words[:word_count], rows[:-1], token_rows)
 
 
-class Extracted(NamedTuple):
+class FeatureKeys(NamedTuple):
     """Feature keys, with a column for each of `templates`: first the words', then the tokens'."""
 
     words: Ints
@@ -143,7 +143,7 @@ class Extracted(NamedTuple):
     """Token t's rows in `of_tokens`, one or none, are `token_rows[t]:token_rows[t + 1]`."""
     of_tokens: Keys
     templates: list[Template]
-    near: Near
+    near: TokensInReach
 
 
 class Extractor:
@@ -155,15 +155,17 @@ class Extractor:
         self._reach = max((abs(d) for t in templates for d in t.distances), default=0)
         self._tables: dict[tuple[str, ...], tuple[_TemplateTable, _TemplateTable]] = {}
 
-    def extract(self, batch: Batch, sequences: Ints, near: Near | None = None) -> Extracted:
+    def extract(
+        self, batch: Batch, sequences: Ints, near: TokensInReach | None = None
+    ) -> FeatureKeys:
         """Return the feature keys for these sequences. `near` may be another extractor's."""
         batch.compute(self._attributes)
         for_words, for_tokens = self._split_templates(tuple(batch.token_columns))
         if not near or near.reach != self._reach:
-            near = Near.of(batch, sequences, self._reach)
+            near = TokensInReach.of(batch, sequences, self._reach)
         word_columns = list(map(batch.word_columns.__getitem__, for_words.attributes))
         token_columns = list(map(batch.values, for_tokens.attributes))
-        return Extracted(
+        return FeatureKeys(
             near.word_rows,
             for_words.keys(word_columns, _ONE_SENTENCE, near.words),
             near.token_rows,
@@ -247,5 +249,5 @@ def _combine(
             for part in range(np.uint32(bounds[template]), np.uint32(bounds[template + 1])):
                 row, place = np.uint32(parts[part, 0]), item + parts[part, 1]
                 value = values[row, np.uint64(place)] if start <= place < end else _OUTSIDE_SENTENCE
-                key, any_value = extend(key, value), any_value | value
+                key, any_value = extend_key(key, value), any_value | value
             keys[number, template] = key if any_value else ABSENT

@@ -12,7 +12,7 @@ import numpy as np
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Ints, Keys
 from onoma.runtime.kernel import kernel
-from onoma.runtime.keys import SEED, extend
+from onoma.runtime.keys import SEED, extend_key
 from onoma.text.strings import intern
 
 _MIN_TOKEN_COLUMNS = 8
@@ -48,7 +48,7 @@ def by_variant(batch: Batch, names: Sequence[str]) -> Batch:
 @kernel
 def _hash(words: Ints, columns: Keys, keys: Keys) -> None:
     for token in range(len(words)):
-        keys[token] = extend(SEED, np.uint32(words[token]))
+        keys[token] = extend_key(SEED, np.uint32(words[token]))
     for column in range(len(columns)):
         for token in range(len(words)):
-            keys[token] = extend(keys[token], columns[column, token])
+            keys[token] = extend_key(keys[token], columns[column, token])

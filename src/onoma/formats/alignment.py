@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from onoma.document import UNKNOWN, Document, Entity, Tokens
 from onoma.errors import SpanWarning
-from onoma.formats.nesting import ordered
-from onoma.formats.source import Finding, place_of, quoted, shown
+from onoma.formats.nesting import sort_entities
+from onoma.formats.source import Finding, place_of, printable, quote
 
 if TYPE_CHECKING:
     from onoma.text.language import Language
@@ -61,11 +61,11 @@ def aligned(
         name: [values[parent] for parent in parents] for name, values in document.columns.items()
     }
     tokens = Tokens(starts, ends, array("i", breaks))
-    return replace(document, entities=ordered(entities), tokens=tokens, columns=columns)
+    return replace(document, entities=sort_entities(entities), tokens=tokens, columns=columns)
 
 
-def described(entity: Entity) -> str:
-    return f"{shown(entity.label)} {quoted(entity.text)} at {entity.start}-{entity.end}"
+def describe_entity(entity: Entity) -> str:
+    return f"{printable(entity.label)} {quote(entity.text)} at {entity.start}-{entity.end}"
 
 
 def _warn(finding: Finding) -> None:
@@ -76,13 +76,11 @@ def _describe_change(
     text: str, tokens: Tokens, entity: Entity, extent: tuple[int, int] | None
 ) -> str:
     if extent is None:
-        return f"{described(entity)} covers no token, and is left out. Check its offsets."
+        return f"{describe_entity(entity)} covers no token, and is left out. Check its offsets."
     changes = ["is trimmed of white space"] if extent != (entity.start, entity.end) else []
     for token in sorted({_token_around(tokens, edge) for edge in extent} - {-1}):
-        changes.append(
-            f"splits the token {quoted(text[tokens.starts[token] : tokens.ends[token]])}"
-        )
-    return f"{described(entity)} {' and '.join(changes)}." if changes else ""
+        changes.append(f"splits the token {quote(text[tokens.starts[token] : tokens.ends[token]])}")
+    return f"{describe_entity(entity)} {' and '.join(changes)}." if changes else ""
 
 
 def _token_around(tokens: Tokens, edge: int) -> int:

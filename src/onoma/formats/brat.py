@@ -8,12 +8,12 @@ from pathlib import Path, PurePosixPath
 
 from onoma.document import Document, Entity
 from onoma.errors import OnomaWarning, SpanWarning
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 from onoma.formats.offsets import CODE_POINTS, Span, is_inside, locate_spans
 from onoma.formats.rows import encode_utf8
-from onoma.formats.source import Source, counted, quoted
+from onoma.formats.source import Source, format_count, quote
 from onoma.runtime.output_file import name_write_errors
-from onoma.runtime.unicode import composed
+from onoma.runtime.unicode import compose
 
 _TEXT_BOUND = re.compile(r"T\S*\s+(\S+) (\d{1,10} \d{1,10}(?:;\d{1,10} \d{1,10})*)(?:[ \t](.*))?")
 _OTHER_ANNOTATION = re.compile(r"[RENAM#*]\S*\s")
@@ -41,7 +41,7 @@ def read(source: Source, text: str, name: str) -> Document:
             lines += [number] * len(parts)
         elif not _OTHER_ANNOTATION.match(line):
             cause = "is no brat annotation. An entity is T1, a tab, LOC 3 7, a tab, and its text."
-            raise source.error(number, f"{quoted(line)} {cause}")
+            raise source.error(number, f"{quote(line)} {cause}")
     entities: list[Entity] = []
     starts, previous, discontinuous = {}, 0, set()
     for number, part in zip(
@@ -57,9 +57,11 @@ def read(source: Source, text: str, name: str) -> Document:
         entities.append(part)
         starts[part.start] = previous = number
     if discontinuous:
-        message = f"each part of {counted(len(discontinuous), 'discontinuous span')} is an entity."
+        message = (
+            f"each part of {format_count(len(discontinuous), 'discontinuous span')} is an entity."
+        )
         source.warn(message, SpanWarning)
-    return Document(text, nested(entities), id=name, origin=f"{source.name}:1", lines=starts)
+    return Document(text, assign_depths(entities), id=name, origin=f"{source.name}:1", lines=starts)
 
 
 def count_non_entities(source: Source) -> int:
@@ -74,7 +76,7 @@ def _parse_spans(label: str, offsets: str, quote: str | None) -> list[Span]:
     extents = [tuple(map(int, part.split())) for part in offsets.split(";")]
     spans, place, quote = [], 0, quote or ""
     if len(quote) > sum(last - first + 1 for first, last in extents) - 1:  # It is decomposed.
-        quote = composed(quote)
+        quote = compose(quote)
     for first, last in extents:
         spans.append(Span(first, last, label, quote[place : place + last - first] or None))
         place += last - first + 1
@@ -92,7 +94,7 @@ def write(documents: Iterable[Document], folder: Path) -> None:
         _write_file(path.with_suffix(".ann"), encode_utf8("".join(lines)))
         labels.update(entity.label for entity in document.entities)
     for label in sorted(label for label in labels if _brat_type(label) != label):
-        message = f"brat's types have no spaces, so {quoted(label)} is {quoted(_brat_type(label))}."
+        message = f"brat's types have no spaces, so {quote(label)} is {quote(_brat_type(label))}."
         warnings.warn(message, OnomaWarning, stacklevel=2)
     types = "".join(f"{name}\n" for name in sorted(set(map(_brat_type, labels))))
     overlap = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
@@ -109,8 +111,8 @@ def _annotation_lines(document: Document) -> Iterator[str]:
     for entity in document.entities:
         if parts := _fragments(document.text, entity):
             offsets = ";".join(f"{part.start()} {part.end()}" for part in parts)
-            quote = " ".join(part[0] for part in parts).encode(errors="replace").decode()
-            yield f"{_brat_type(entity.label)} {offsets}\t{quote}"
+            text = " ".join(part[0] for part in parts).encode(errors="replace").decode()
+            yield f"{_brat_type(entity.label)} {offsets}\t{text}"
 
 
 def _fragments(text: str, entity: Entity) -> list[re.Match[str]]:

@@ -11,8 +11,8 @@ from xml.sax.saxutils import escape, quoteattr
 from onoma.document import Corpus, Document, Entity, Tokens
 from onoma.errors import SpanWarning
 from onoma.formats import rows
-from onoma.formats.nesting import nested
-from onoma.formats.source import DEEPEST, Source, quoted
+from onoma.formats.nesting import assign_depths
+from onoma.formats.source import DEEPEST, Source, quote
 
 _ROOT = re.compile(r"<chunkList[\s>]")
 _SAMPLED_CHARACTERS = 2000
@@ -38,7 +38,7 @@ def read(source: Source) -> Corpus:
         message = f"left out the channels that are not names: {', '.join(sorted(others))}."
         source.warn(message, SpanWarning)
     for document in corpus:
-        document.entities = nested(e for e in document.entities if e.label not in others)
+        document.entities = assign_depths(e for e in document.entities if e.label not in others)
     return corpus
 
 
@@ -112,7 +112,7 @@ class _Reader:
         raise self.source.error(self.parser.CurrentLineNumber, cause)
 
     def _refuse_entity(self, name: str, *_: object) -> None:
-        self._refuse(f"the XML entity {quoted(name)} is not read. Write its text in its place.")
+        self._refuse(f"the XML entity {quote(name)} is not read. Write its text in its place.")
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         self.open.append(attributes)
@@ -166,7 +166,7 @@ def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator
         body = "".join(_sentences(document, number))
         if found := _NOT_XML.search(body):
             raise rows.unwritable_error(
-                document, f"XML cannot hold the character {quoted(found[0])}"
+                document, f"XML cannot hold the character {quote(found[0])}"
             )
         yield f' <chunk id="ch{number}" type="{_DOCUMENT}">\n{body} </chunk>\n'.encode()
     yield b"</chunkList>\n"

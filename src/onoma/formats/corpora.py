@@ -7,16 +7,16 @@ from msgspec.structs import replace
 from onoma.document import UNKNOWN, Corpus, Document
 from onoma.errors import OnomaError
 from onoma.formats.reading import joined, read
-from onoma.runtime.paths import PathLike, several
+from onoma.runtime.paths import PathLike, as_list
 
 Labelled = PathLike | Iterable[PathLike | Document]
 """A corpus file, several, or documents."""
 
 
-def corpus_of(labelled: Labelled) -> Corpus:
+def as_corpus(labelled: Labelled) -> Corpus:
     if isinstance(labelled, Corpus):
         return labelled
-    sources = several(labelled)
+    sources = as_list(labelled)
     return joined(Corpus([item]) if isinstance(item, Document) else read(item) for item in sources)
 
 
@@ -29,7 +29,7 @@ def labels_in(documents: Iterable[Document]) -> frozenset[str]:
     return frozenset(e.label for document in documents for e in document.entities) - {UNKNOWN}
 
 
-def partially(documents: Sequence[Document]) -> list[Document]:
+def mark_partial(documents: Sequence[Document]) -> list[Document]:
     """Mark the documents as annotated only for the labels that occur among them."""
     labels = labels_in(documents)
     return [d if d.annotated is not None else replace(d, annotated=labels) for d in documents]
@@ -37,7 +37,7 @@ def partially(documents: Sequence[Document]) -> list[Document]:
 
 def partial_corpus_of(labelled: Labelled) -> list[Document]:
     """Mark each file as annotated only for its own labels. Loose documents count as one file."""
-    sources = several(labelled)
+    sources = as_list(labelled)
     corpora = [read(source) for source in sources if not isinstance(source, Document)]
     corpora.append(Corpus(source for source in sources if isinstance(source, Document)))
-    return [document for corpus in corpora for document in partially(corpus)]
+    return [document for corpus in corpora for document in mark_partial(corpus)]

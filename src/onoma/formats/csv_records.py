@@ -11,9 +11,9 @@ from typing import Any
 from onoma.document import Document
 from onoma.errors import OnomaError, OnomaWarning
 from onoma.formats.delimited import SAMPLED_LINES, csv_error, csv_reader, sniff
-from onoma.formats.json.records import Record, encode_line, free_name
+from onoma.formats.json.records import Record, encode_line, unique_name
 from onoma.formats.rows import WriteOptions, encode_utf8
-from onoma.formats.source import column_choices, place_of, quoted
+from onoma.formats.source import column_choices, place_of, quote
 
 BYTE_ORDER_MARK = codecs.BOM_UTF8
 """A CSV file starts with this, because Excel would otherwise read it in a legacy encoding."""
@@ -53,7 +53,7 @@ def open_table(lines: Iterable[str], name: str, column: str) -> tuple[list[str],
         raise OnomaError(f"{name}: the table is empty.")
     if not (layout.has_header or (column.isdecimal() and 0 < int(column) <= len(layout.first_row))):
         raise OnomaError(
-            f"{name}:{layout.start + 1}: there is no column {quoted(column)}. Name that of the "
+            f"{name}:{layout.start + 1}: there is no column {quote(column)}. Name that of the "
             "texts with --column, or give its number if the table has no header. "
             + column_choices(column, layout.first_row)
         )
@@ -90,7 +90,7 @@ def _column_names(cells: list[str], column: str) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(map(str.strip, cells), 1):
         cell = cell or (column if str(number) == column else f"column{number}")
-        names[free_name(spellings.get(cell.casefold(), cell), names)] = None
+        names[unique_name(spellings.get(cell.casefold(), cell), names)] = None
     return list(names)
 
 
@@ -115,7 +115,7 @@ def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[byte
     keys = [key for document in first for key in document.fields or () if key != "id"]
     headings = dict.fromkeys(_HEADINGS)
     for key in keys:
-        headings[free_name(key, headings)] = None
+        headings[unique_name(key, headings)] = None
     yield writer.writerow(map(escape_formula, headings))
     seen = {"id", *keys}
     for document in chain(first, each):
@@ -123,7 +123,7 @@ def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[byte
             continue
         fields = document.fields or {}
         if not seen.issuperset(fields):
-            late = ", ".join(quoted(key) for key in fields if key not in seen)
+            late = ", ".join(quote(key) for key in fields if key not in seen)
             cause = "the first document does not have it, so the table has no column for"
             warnings.warn(f"{place_of(document)}: {cause} {late}.", OnomaWarning, stacklevel=2)
             seen.update(fields)

@@ -13,11 +13,11 @@ import numpy as np
 from onoma.document import UNKNOWN, Corpus, Document, Entity, Tokens
 from onoma.errors import OnomaError
 from onoma.formats import rows
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 from onoma.formats.source import Source
 from onoma.runtime.arrays import Ints, bounds_of
 from onoma.runtime.compression import MAX_FILE_SIZE, max_decompressed_size, ratio_error
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 
 _SPAN_GROUP = "sc"
 """The span group that spaCy's span categoriser uses. Unlike `ents`, it can hold nested spans."""
@@ -52,7 +52,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Corpus:
-    with needing("spacy", f"Reading {source.name}"):
+    with require_extra("spacy", f"Reading {source.name}"):
         from spacy.attrs import IDS
         from spacy.strings import StringStore
 
@@ -124,7 +124,7 @@ def _corpus(source: Source, stored: _DocBin, column: Callable[[str], Any], strin
             # Data for the span categoriser alone has no `ents`, which leaves every tag missing.
             ents = [span for span in found if span[2] != UNKNOWN or len(found) > 1]
             found = list(dict.fromkeys([*group, *ents]))
-        entities = nested([Entity(a, b, text[a:b], label) for a, b, label in found])
+        entities = assign_depths([Entity(a, b, text[a:b], label) for a, b, label in found])
         sentence_ends = break_list[first_breaks[number] : first_breaks[number + 1]]
         tokens = Tokens(
             kept_starts[own], kept_ends[own], array("i", [x - own.start for x in sentence_ends])
@@ -175,7 +175,7 @@ def _read_span_group(data: bytes, strings: Any) -> list[tuple[int, int, str]] | 
 
 
 def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator[bytes]:
-    with needing("spacy", "Writing a DocBin"):
+    with require_extra("spacy", "Writing a DocBin"):
         from spacy.tokens import DocBin
         from spacy.vocab import Vocab
 

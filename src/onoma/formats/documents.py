@@ -16,7 +16,7 @@ from onoma.formats.json import jsonl, records
 from onoma.formats.json.records import NumberedRecords
 from onoma.formats.json.texts import TEXT_COLUMN, records_to_documents
 from onoma.formats.kinds import CSV, JSONL, LINES, PARQUET, TEXT
-from onoma.formats.reading import Reading, parse_corpus
+from onoma.formats.reading import ReadOptions, parse_corpus
 from onoma.formats.source import Source
 from onoma.runtime.decoding import find_codec, normalise_line_ends, split_lines
 
@@ -40,7 +40,7 @@ def read_documents(
     `inputs` is a file, a folder or a binary stream, or several. The options are those of `tag`.
     A file that cannot be read raises an error, unless `on_error` takes it, and reading goes on.
     """
-    options = Reading(format, encoding=encoding)
+    options = ReadOptions(format, encoding=encoding)
     return iter(DocumentReader(inputs, options, column=column, on_error=on_error))
 
 
@@ -50,7 +50,7 @@ class DocumentReader:
     def __init__(
         self,
         inputs: Input | Iterable[Input],
-        options: Reading,
+        options: ReadOptions,
         *,
         column: str | None = None,
         keep_entities: bool = False,

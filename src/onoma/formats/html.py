@@ -47,7 +47,7 @@ _USUAL_COLOURS = {"per": 0, "loc": 1, "pla": 1, "org": 2, "oth": 3, "mis": 3}
 _UNSHOWABLE = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202d\u202e]")
 
 
-def escaped(text: str) -> str:
+def escape_html(text: str) -> str:
     """Escape text for use between tags or inside a quoted attribute."""
     return _UNSHOWABLE.sub("\ufffd", escape(text))
 
@@ -68,22 +68,22 @@ def markup(text: str, entities: Iterable[Entity], start: int = 0, end: int | Non
     pieces: list[str] = []
     position = max(start, 0)
     for offset, entity, opens in boundaries(entities, position, end):
-        pieces += escaped(text[position:offset]), _start_tag(entity) if opens else "</mark>"
+        pieces += escape_html(text[position:offset]), _start_tag(entity) if opens else "</mark>"
         position = offset
-    return "".join(pieces) + escaped(text[position:end])
+    return "".join(pieces) + escape_html(text[position:end])
 
 
 def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[bytes]:
     yield _HEAD.encode()
     for document in documents:
-        heading = "" if document.id is None else f"<h2>{escaped(document.id)}</h2>"
+        heading = "" if document.id is None else f"<h2>{escape_html(document.id)}</h2>"
         drawn = markup(document.text, document.entities, 0, len(document.text.rstrip()))
         yield f'<article>{heading}<div class="onoma-text">{drawn}</div></article>\n'.encode()
     yield b"</body>\n</html>\n"
 
 
 def _start_tag(entity: Entity) -> str:
-    label = escaped(entity.label)
+    label = escape_html(entity.label)
     title = label if entity.confidence == 1 else f"{label}, {entity.confidence:.0%}"
     kind = f"onoma-entity onoma-c{colour_of(entity.label)}"
     return f'<mark class="{kind}" data-label="{label}" title="{title}">'

@@ -29,7 +29,7 @@ from onoma.runtime.decoding import (
     split_lines,
 )
 from onoma.runtime.paths import PathLike
-from onoma.runtime.unicode import composed
+from onoma.runtime.unicode import compose
 
 Input = PathLike | BinaryIO
 """A path, or an open binary stream."""
@@ -186,7 +186,7 @@ def read_lines(path: Path, encoding: str | None = None, remedy: str = UTF8_REMED
         data = read_bytes(path)
     except OSError as error:
         raise OnomaError(f"Cannot read {path}: {error.strerror}.") from None
-    return split_lines(composed(decode(data, str(path), encoding, remedy)))
+    return split_lines(compose(decode(data, str(path), encoding, remedy)))
 
 
 def _whole_lines(pieces: Iterable[tuple[int, str]], name: str) -> Iterator[Block]:

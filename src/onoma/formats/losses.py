@@ -5,9 +5,9 @@ from enum import Enum
 from itertools import chain
 
 from onoma.document import Document
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 from onoma.formats.rows import TREEBANK_COLUMNS
-from onoma.formats.source import counted
+from onoma.formats.source import format_count
 
 
 def _has_own_spacing(document: Document) -> bool:
@@ -17,7 +17,9 @@ def _has_own_spacing(document: Document) -> bool:
 
 
 def _has_own_depths(document: Document) -> bool:
-    return document.entities != nested(sorted(document.entities, key=lambda entity: entity.depth))
+    return document.entities != assign_depths(
+        sorted(document.entities, key=lambda entity: entity.depth)
+    )
 
 
 def _has_columns_but(*held: str) -> Callable[[Document], bool]:
@@ -92,4 +94,4 @@ def count_losses(documents: Sequence[Document], format: str) -> dict[Information
 
 def describe_losses(documents: Sequence[Document], format: str) -> Iterator[str]:
     for part, count in count_losses(documents, format).items():
-        yield f"{format} cannot hold {part.description} ({counted(count, 'document')})."
+        yield f"{format} cannot hold {part.description} ({format_count(count, 'document')})."

@@ -15,9 +15,9 @@ class Boundary(NamedTuple):
     opens: bool
 
 
-def nested(entities: Iterable[Entity]) -> list[Entity]:
+def assign_depths(entities: Iterable[Entity]) -> list[Entity]:
     """Put each entity one deeper than the deepest that contains it, and order them."""
-    return ordered([entity for entity, _ in sweep(entities)])
+    return sort_entities([entity for entity, _ in sweep(entities)])
 
 
 def sweep(entities: Iterable[Entity]) -> Iterator[tuple[Entity, list[Entity]]]:
@@ -65,6 +65,6 @@ def boundaries(entities: Iterable[Entity], start: int, end: int) -> Iterator[Bou
             yield Boundary(position, entity, True)
 
 
-def ordered(entities: Iterable[Entity]) -> list[Entity]:
+def sort_entities(entities: Iterable[Entity]) -> list[Entity]:
     """Sort entities as a document holds them: by start, and then by depth."""
     return sorted(entities, key=attrgetter("start", "depth"))

@@ -11,9 +11,9 @@ from msgspec import Meta, Struct
 
 from onoma.document import Entity
 from onoma.errors import SpanWarning
-from onoma.formats.nesting import nested, ordered
-from onoma.formats.source import DEEPEST, Source, quoted
-from onoma.runtime.unicode import composed
+from onoma.formats.nesting import assign_depths, sort_entities
+from onoma.formats.source import DEEPEST, Source, quote
+from onoma.runtime.unicode import compose
 
 Label = Annotated[str, Meta(min_length=1)]
 _SEARCH_DISTANCE = 200
@@ -75,7 +75,7 @@ def spans_to_entities(
     if not spans:
         return []
     entities = filter(is_inside, locate_spans(source, repeat(line), text, spans, unit))
-    return (nested if any(span.depth is None for span in spans) else ordered)(entities)
+    return (assign_depths if any(span.depth is None for span in spans) else sort_entities)(entities)
 
 
 def locate_spans(
@@ -151,15 +151,15 @@ def _are_whole(text: str, entities: list[Entity]) -> bool:
 
 def _normalise_quote(quote: str) -> list[str]:
     r"""Tools trim their quotes, and write a line break as a space or as \n."""
-    return composed(quote).replace("\\n", " ").split()
+    return compose(quote).replace("\\n", " ").split()
 
 
 def _describe_mismatch(text: str, entity: Entity, span: Span, unit: Unit) -> str:
     cause = f"is empty or outside the text, which has {len(text)} characters"
     if is_inside(entity):
-        cause = f"quotes {quoted(span.text or '')}, but the text there is {quoted(entity.text)}"
+        cause = f"quotes {quote(span.text or '')}, but the text there is {quote(entity.text)}"
     return (
-        f"the {quoted(span.label)} entity at {span.start}-{span.end} {cause}. "
+        f"the {quote(span.label)} entity at {span.start}-{span.end} {cause}. "
         + (_describe_quote_position(text, entity.start, span.text) if span.text else "")
         + f"Offsets count {unit.name} from 0, and the end is exclusive."
     )

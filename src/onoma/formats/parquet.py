@@ -9,7 +9,7 @@ import msgspec
 from onoma.errors import OnomaError
 from onoma.formats.json.records import Record
 from onoma.runtime.compression import max_decompressed_size, ratio_error
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 
 _ROWS_AT_ONCE = 256
 _BUFFER = 1 << 20
@@ -21,7 +21,7 @@ def is_parquet(head: bytes) -> bool:
 
 
 def open_table(stream: BinaryIO, name: str) -> Any:
-    with needing("parquet", f"Reading {name}"):
+    with require_extra("parquet", f"Reading {name}"):
         from pyarrow.parquet import ParquetFile
 
     with _explain_errors(name):

@@ -18,14 +18,14 @@ from onoma.formats.columns.spreadsheet import csv_to_tsv
 from onoma.formats.detection import detect_format
 from onoma.formats.folders import empty_folder_error, list_files
 from onoma.formats.input_file import Input, open_input, read_bytes
-from onoma.formats.source import Finding, Source, counted, quoted
+from onoma.formats.source import Finding, Source, format_count, quote
 from onoma.runtime.decoding import decode, normalise_line_ends
 from onoma.runtime.paths import PathLike
 
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How to read a corpus: the options of `onoma.read`."""
 
     format: str | None = None
@@ -70,10 +70,10 @@ def read(
     at the start of each line. Lines that match are skipped, or end a sentence. `encoding` is for
     files that are not in UTF-8, and `tags` names those that a file gives as numbers.
     """
-    return read_path(path, Reading(format, strict, ignore, sentence_end, encoding, tags))
+    return read_corpus(path, ReadOptions(format, strict, ignore, sentence_end, encoding, tags))
 
 
-def read_path(path: Input, options: Reading) -> Corpus:
+def read_corpus(path: Input, options: ReadOptions) -> Corpus:
     format = options.format and kinds.parse_name(options.format, kinds.READABLE, "input")
     if not isinstance(path, str | os.PathLike):
         return parse_corpus(options.load_source(path), format)
@@ -116,11 +116,11 @@ def joined(parts: Iterable[Corpus]) -> Corpus:
     return corpus
 
 
-def read_tagged(path: PathLike, *, encoding: str | None = None) -> Corpus:
+def read_pos_corpus(path: PathLike, *, encoding: str | None = None) -> Corpus:
     """Read a corpus for its columns, such as parts of speech. It need not have entities."""
     if Path(path).is_dir():
         return read(path, encoding=encoding)
-    with _parsing(Reading(encoding=encoding).load_source(path)) as source:
+    with _parsing(ReadOptions(encoding=encoding).load_source(path)) as source:
         format = _format_of(source)
         parse = pos_columns.read if format == "conll" else kinds.READERS[format].read
         return _require_documents(source, parse(source))
@@ -138,10 +138,12 @@ def read_pair(
 
     GermEval's scorer has two columns of each after the number and the token. conlleval has one.
     """
-    return read_gold_and_predictions(path, Reading(None, strict, ignore, sentence_end, encoding))
+    return read_gold_and_predictions(
+        path, ReadOptions(None, strict, ignore, sentence_end, encoding)
+    )
 
 
-def read_gold_and_predictions(path: PathLike, options: Reading) -> tuple[Corpus, Corpus]:
+def read_gold_and_predictions(path: PathLike, options: ReadOptions) -> tuple[Corpus, Corpus]:
     with _parsing(options.load_source(path)) as source:
         remedy = "Add the predicted tags after the gold ones, or give them in a file of their own."
         format = _format_of(source)
@@ -164,7 +166,7 @@ def read_gold_and_predictions(path: PathLike, options: Reading) -> tuple[Corpus,
         )
 
 
-def _read_brat(files: list[Path], folder: Path, name: str, options: Reading) -> Corpus:
+def _read_brat(files: list[Path], folder: Path, name: str, options: ReadOptions) -> Corpus:
     annotation_files = [file for file in files if file.suffix == ".ann"]
     pairs = dict(filter(None, map(brat.find_pair, annotation_files or files)))
     corpus, others = Corpus(), 0
@@ -180,11 +182,12 @@ def _read_brat(files: list[Path], folder: Path, name: str, options: Reading) -> 
     folder_source = Source(name, "")
     if others:
         folder_source.warn(
-            f"left out {counted(others, 'line')} of relations, events, attributes or notes."
+            f"left out {format_count(others, 'line')} of relations, events, attributes or notes."
         )
     if unpaired := [file for file in files if file.suffix == ".txt" and file not in pairs]:
         folder_source.warn(
-            f"left out {counted(len(unpaired), 'text')} without an .ann, such as {unpaired[0]}."
+            f"left out {format_count(len(unpaired), 'text')} without an .ann, "
+            f"such as {unpaired[0]}."
         )
     return corpus
 
@@ -219,7 +222,7 @@ def _compile(pattern: str | None, role: str) -> re.Pattern[str] | None:
         return re.compile(pattern) if pattern else None
     except re.error as error:
         cause = f"is not a regular expression: {error}."
-        raise OnomaError(f"The {role} pattern {quoted(pattern or '')} {cause}") from None
+        raise OnomaError(f"The {role} pattern {quote(pattern or '')} {cause}") from None
 
 
 def _require_documents(source: Source, corpus: Corpus) -> Corpus:

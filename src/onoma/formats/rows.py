@@ -9,9 +9,9 @@ from typing import NamedTuple, cast
 
 from onoma.document import UNKNOWN, Document, Entity, Tokens
 from onoma.errors import OnomaError, SpanWarning
-from onoma.formats.alignment import aligned, described
-from onoma.formats.nesting import nested, ordered, sweep
-from onoma.formats.source import place_of, quoted
+from onoma.formats.alignment import aligned, describe_entity
+from onoma.formats.nesting import assign_depths, sort_entities, sweep
+from onoma.formats.source import place_of, quote
 from onoma.runtime.output_file import name_write_errors
 from onoma.scoring.tags import Span, encode, is_type
 
@@ -46,7 +46,7 @@ def write_columns(
     max_levels, marked = min_levels, False
     with name_write_errors("a temporary file"), SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool:
         for document in uniform_documents(documents, options):
-            tags = levels(document, options.scheme, max_levels)
+            tags = tag_columns(document, options.scheme, max_levels)
             max_levels = len(tags)
             marked |= document.id is not None or len(tokens_of(document).sentence_ends) > 1
             head = encode_utf8(mark(one_line_id(document)))
@@ -74,7 +74,7 @@ def taggable_documents(documents: Iterable[Document], options: WriteOptions) -> 
     for document in filter(tokens_of, align_documents(documents, options)):
         for label in {entity.label for entity in document.entities}:
             if not is_type(label):
-                raise unwritable_error(document, f"the label {quoted(label)} cannot stand in a tag")
+                raise unwritable_error(document, f"the label {quote(label)} cannot stand in a tag")
         yield document
 
 
@@ -115,7 +115,7 @@ def require_plain_cells(document: Document, columns: list[list[str]]) -> None:
         if "\t" in whole or "\n" in whole or "\r" in whole:  # This is faster than the pattern.
             cell = next(filter(_BREAKS.search, column))
             raise unwritable_error(
-                document, f"a column cannot hold the tab or line break in {quoted(cell)}"
+                document, f"a column cannot hold the tab or line break in {quote(cell)}"
             )
 
 
@@ -156,15 +156,17 @@ def unwritable_error(document: Document, cause: str) -> OnomaError:
 
 
 def warn_left_out(document: Document, entity: Entity, cause: str) -> None:
-    message = f"{place_of(document, entity.start)}: {described(entity)} is left out: {cause}."
+    message = f"{place_of(document, entity.start)}: {describe_entity(entity)} is left out: {cause}."
     warnings.warn(message, SpanWarning, stacklevel=2)
 
 
-def levels(document: Document, scheme: str, least: int, most: int | None = None) -> list[list[str]]:
+def tag_columns(
+    document: Document, scheme: str, least: int, most: int | None = None
+) -> list[list[str]]:
     """Return a column of tags for each level. An entity that crosses another moves a level in."""
     by_level: list[list[Span]] = [[] for _ in range(least)]
     unknown = []
-    entities = ordered(document.entities)
+    entities = sort_entities(document.entities)
     for entity, span in zip(entities, token_spans(document, entities), strict=True):
         level, is_known = entity.depth, entity.label != UNKNOWN
         while (
@@ -195,9 +197,9 @@ def stacked_tags(document: Document) -> list[str]:
     stacks: dict[int, list[str]] = {}
     for entity, open_entities in sweep(document.entities):
         if any(outer.end < entity.end and outer.label == entity.label for outer in open_entities):
-            cause = f"two {quoted(entity.label)} entities cross, which its tags cannot show"
+            cause = f"two {quote(entity.label)} entities cross, which its tags cannot show"
             raise unwritable_error(document, cause)
-    for first, last, label in token_spans(document, nested(document.entities)):
+    for first, last, label in token_spans(document, assign_depths(document.entities)):
         for token, tag in enumerate(encode([(0, last - first, label)], last - first), first):
             stacks.setdefault(token, []).append(tag)
     tags = ["O"] * len(tokens_of(document))

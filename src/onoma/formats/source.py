@@ -71,29 +71,29 @@ class Source(NamedTuple):
         warnings.warn(f"{self.name}: {message}", category, stacklevel=2)
 
 
-def shown(text: str) -> str:
+def printable(text: str) -> str:
     """Shorten the user's text for a message, and escape what cannot be printed."""
     short = text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "…"
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in short)
 
 
-def quoted(text: str) -> str:
-    return f'"{shown(text)}"'
+def quote(text: str) -> str:
+    return f'"{printable(text)}"'
 
 
 def column_choices(wrong: str, names: Iterable[str]) -> str:
     """Like `choices`, for a user's own headings, which may be many, long or unprintable."""
-    return choices(wrong, map(shown, islice(names, _HEADINGS_SHOWN)))
+    return choices(wrong, map(printable, islice(names, _HEADINGS_SHOWN)))
 
 
-def counted(count: int, thing: str, things: str | None = None) -> str:
+def format_count(count: int, thing: str, things: str | None = None) -> str:
     return f"1 {thing}" if count == 1 else f"{count:,} {things or thing + 's'}"
 
 
 def place_of(document: Document, offset: int = -1) -> str:
     """Return the file and line of what starts at the offset, or else of the document."""
     if not document.origin:
-        return document.id or quoted(document.text)
+        return document.id or quote(document.text)
     if document.lines and offset in document.lines:
         return f"{document.origin.rpartition(':')[0]}:{document.lines[offset]}"
     # Label Studio's export is one line, so that only the id leads to a document.

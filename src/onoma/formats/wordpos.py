@@ -4,7 +4,7 @@ import re
 import sys
 
 from onoma.document import Corpus, Document
-from onoma.formats.source import Source, quoted
+from onoma.formats.source import Source, quote
 
 _ITEM = re.compile(r".+##[A-Z_]+")
 # The format does not say how many words a contraction has. German ones have two.
@@ -23,7 +23,7 @@ def read(source: Source) -> Corpus:
         words, _, tags = map(list, zip(*items, strict=True))
         if not all(words) or not all(tags):
             item = next("".join(item) for item in items if not all(item))
-            raise source.error(number, f"{quoted(item)} is not a word, `##` and its tag.")
+            raise source.error(number, f"{quote(item)} is not a word, `##` and its tag.")
         while "_" in tags:
             _merge_contraction(source, number, words, tags)
         document = Document.from_sentences([words])
@@ -39,6 +39,6 @@ def _merge_contraction(source: Source, number: int, words: list[str], tags: list
     parts = slice(token + 1, token + 1 + _CONTRACTED_WORDS)
     if parts.stop > len(tags):
         cause = "has the tag _ of a contraction, but its two words do not follow."
-        raise source.error(number, f"{quoted(words[token])} {cause}")
+        raise source.error(number, f"{quote(words[token])} {cause}")
     tags[token] = "+".join(tags[parts])
     del words[parts], tags[parts]

@@ -9,7 +9,7 @@ from onoma.document import Document
 from onoma.errors import OnomaError
 from onoma.formats import brat, csv_records, kinds, marked
 from onoma.formats.rows import WriteOptions
-from onoma.runtime.atomic import atomic_folder, replacing
+from onoma.runtime.atomic import atomic_file, atomic_folder
 from onoma.runtime.compression import compress_by_name
 from onoma.runtime.paths import PathLike
 from onoma.scoring.tags import scheme_named
@@ -56,7 +56,7 @@ def open_writer(path: PathLike, format: str, **options: Any) -> Iterator[Documen
         with atomic_folder(path) as folder:
             yield DocumentWriter(partial(brat.write, folder=folder), lambda: None)
         return
-    with replacing(path) as file, compress_by_name(path, file) as stream:
+    with atomic_file(path) as file, compress_by_name(path, file) as stream:
         stream.write(csv_records.BYTE_ORDER_MARK if format == kinds.CSV else b"")
         yield stream_writer(stream, format, **options)
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 import onoma
 from onoma.document import outermost
 from onoma.errors import OnomaError, choices
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 from onoma.mentions.labels import kind_of
 from onoma.model.recogniser import Model
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 from onoma.runtime.paths import PathLike
 from onoma.scoring.measures import span_and_type
 
-with needing("presidio", "The Presidio recogniser"):
+with require_extra("presidio", "The Presidio recogniser"):
     import spacy
     from presidio_analyzer import (
         AnalysisExplanation,
@@ -70,7 +70,9 @@ class OnomaRecognizer(LocalRecognizer):
             if (name := self.names.get(entity.label)) and (not entities or name in entities):
                 by_name[name].append(entity)
         # A surname inside a person is not a second person, but a town inside a firm is a town.
-        kept = {span_and_type(e): e for own in by_name.values() for e in outermost(nested(own))}
+        kept = {
+            span_and_type(e): e for own in by_name.values() for e in outermost(assign_depths(own))
+        }
         results = []
         for entity in filter(None, (kept.pop(span_and_type(e), None) for e in found)):
             name = self.names[entity.label]

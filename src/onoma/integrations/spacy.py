@@ -17,9 +17,9 @@ import numpy as np
 import onoma
 from onoma.document import Entity, outermost
 from onoma.errors import OnomaError
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 
-with needing("spacy", "The spaCy component"):
+with require_extra("spacy", "The spaCy component"):
     from spacy.language import Language
     from spacy.scorer import get_ner_prf
     from spacy.tokens import Doc, Span, SpanGroup

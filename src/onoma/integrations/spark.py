@@ -8,10 +8,10 @@ from operator import attrgetter
 import onoma
 from onoma.errors import OnomaError, choices
 from onoma.model.recogniser import Model
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 from onoma.runtime.paths import PathLike
 
-with needing("spark", "Tagging on Spark"):
+with require_extra("spark", "Tagging on Spark"):
     import pyarrow as pa
     from pyspark import TaskContext, cloudpickle
     from pyspark.sql import DataFrame

@@ -2,7 +2,7 @@
 
 HIDDEN = ""
 """The new name of a label whose entities are left out of a model's results."""
-COARSE = {
+COARSE_LABELS = {
     "PER": ("per", "person", "pers", "persname", "nam_liv_person"),
     "LOC": (
         *("loc", "location", "gpe", "place", "geogname", "placename", "road"),
@@ -17,6 +17,6 @@ _COARSE_PREFIXES = {"nam_loc": "LOC", "nam_org": "ORG", "location-": "LOC", "org
 def coarse_label(label: str) -> str:
     """Return PER, LOC or ORG, or else `HIDDEN`."""
     name = label.lower()
-    by_name = (coarse for coarse, names in COARSE.items() if name in names)
+    by_name = (coarse for coarse, names in COARSE_LABELS.items() if name in names)
     by_prefix = (coarse for prefix, coarse in _COARSE_PREFIXES.items() if name.startswith(prefix))
     return next(by_name, next(by_prefix, HIDDEN))

@@ -14,9 +14,9 @@ from onoma.document import Document
 from onoma.errors import OnomaError
 from onoma.model.inputs import Group, Item, excerpts, groups
 from onoma.runtime import container
-from onoma.runtime.atomic import replacing
+from onoma.runtime.atomic import atomic_file
 from onoma.runtime.paths import PathLike
-from onoma.runtime.threads import in_order, thread_count
+from onoma.runtime.threads import parallel_map, thread_count
 from onoma.text.language import Language
 from onoma.text.tokeniser import divide
 
@@ -38,7 +38,7 @@ class TextModel(ABC):
         if isinstance(items, str | Document):
             raise TypeError("pipe takes many items. For one, call the model itself.")
         count = self._thread_count(threads)
-        tagged = in_order(lambda group: self._tag(group, count), self._groups(items), count)
+        tagged = parallel_map(lambda group: self._tag(group, count), self._groups(items), count)
         return chain.from_iterable(tagged)
 
     @abstractmethod
@@ -65,7 +65,7 @@ class TextModel(ABC):
 
         document = next(iter(group.documents), Document(group.texts[0]))
         tokens = document.tokens or divide(document.text, self.language)
-        tagged = in_order(tag, excerpts(document, tokens), thread_count(threads))
+        tagged = parallel_map(tag, excerpts(document, tokens), thread_count(threads))
         return [self._join_excerpts(replace(document, tokens=tokens), tagged)]
 
 
@@ -83,7 +83,7 @@ class StoredModel(TextModel):
 
     def save(self, path: PathLike) -> None:
         """Write the model's one file. If that fails, whatever was at the path is still there."""
-        with replacing(path) as stream:
+        with atomic_file(path) as stream:
             self.dump(stream)
 
     def dump(self, stream: BinaryIO) -> None:

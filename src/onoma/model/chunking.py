@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from onoma.annotators.chunkers import Chunker, union
+from onoma.annotators.chunkers import Chunker, merge_chunks
 from onoma.annotators.overrides import Override
 from onoma.features.batch import Batch, Spans
 from onoma.model.nesting import EntityArrays
@@ -13,7 +13,7 @@ from onoma.runtime.arrays import Ints
 
 class Chunking:
     def __init__(self, chunkers: Sequence[Chunker], labels: Sequence[str]) -> None:
-        self._chunkers = [(chunker, chunker.numbered(labels)) for chunker in chunkers]
+        self._chunkers = [(chunker, chunker.label_numbers(labels)) for chunker in chunkers]
 
     def add_chunks(self, found: EntityArrays, batch: Batch, sentences: Ints) -> EntityArrays:
         """An entity that only a chunker finds has confidence 1, as rules give no probabilities."""
@@ -24,7 +24,7 @@ class Chunking:
         ]
         if not chunks:
             return found
-        spans, depths, places = union(Spans(*found[:3]), chunks, len(batch))
+        spans, depths, places = merge_chunks(Spans(*found[:3]), chunks, len(batch))
         confidences = np.append(found.confidences, np.float32(1)).take(places, mode="clip")
         return EntityArrays(*spans, depths, confidences)
 

@@ -55,7 +55,7 @@ class Group(NamedTuple):
 
     def tagged(self, layout: Layout, entities: list[list[Entity]]) -> list[Document]:
         """Return new documents with these entities, and the given ones' columns and fields."""
-        tagged = list(map(Document, self.texts, entities, layout.divisions()))
+        tagged = list(map(Document, self.texts, entities, layout.tokens_by_text()))
         for old, new in zip(self.documents, tagged, strict=False):
             new.columns, new.id, new.origin = old.columns, old.id, old.origin
             new.fields = old.fields

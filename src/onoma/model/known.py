@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from onoma.annotators.base import Annotator
 from onoma.document import UNKNOWN, Document, Entity
 from onoma.errors import OnomaError, choices
-from onoma.formats.alignment import aligned, described
-from onoma.formats.nesting import nested
+from onoma.formats.alignment import aligned, describe_entity
+from onoma.formats.nesting import assign_depths
 from onoma.model.constrained_decoding import ConstrainedDecoder, KnownSpan
 from onoma.model.entities import entities_of
 from onoma.model.inputs import Group, Item, excerpts
@@ -74,11 +74,12 @@ def _validate(document: Document, labels: Sequence[str]) -> Document:
                 around.pop()
             if around and around[-1].end < end:
                 raise OnomaError(
-                    f"{place}The known {described(entity)} crosses {described(around[-1])}. "
-                    "Entities may nest but not cross, so leave one out."
+                    f"{place}The known {describe_entity(entity)} crosses "
+                    f"{describe_entity(around[-1])}. Entities may nest but not cross, so leave "
+                    "one out."
                 )
             around.append(spans.setdefault((start, end, label), entity))
-    return replace(document, entities=nested(spans.values()))
+    return replace(document, entities=assign_depths(spans.values()))
 
 
 def _in_excerpts(parts: Pipeline[Annotator], document: Document) -> Iterator[list[Entity]]:
@@ -129,4 +130,4 @@ def _merge(known: list[Entity], found: list[Entity]) -> list[Entity]:
             cuts = (entities[number] for number in cut[[start, end]] if number >= 0)
             if all(outer.start <= start and end <= outer.end for outer in cuts):
                 kept.append(entity)
-    return nested([*entities, *kept])
+    return assign_depths([*entities, *kept])

@@ -26,6 +26,15 @@ class EntityArrays(NamedTuple):
     depths: Ints
     confidences: Floats
 
+    @classmethod
+    def merged(cls, levels: Sequence["EntityArrays"]) -> "EntityArrays":
+        """Join the entities of each depth, which are given outermost first."""
+        if len(levels) < 2:
+            return levels[0] if levels else NO_ENTITIES
+        columns = [np.concatenate(column) for column in zip(*levels, strict=True)]
+        order = columns[0].argsort(kind="stable")
+        return cls(*(column[order] for column in columns))
+
 
 _NONE = np.empty(0, np.int32)
 NO_ENTITIES = EntityArrays(_NONE, _NONE, _NONE, _NONE, np.empty(0, np.float32))
@@ -96,11 +105,7 @@ def decode_nested(
         batch, sequences = parents.enter(batch, spans, level.min_parent_length)
         if not len(sequences):
             break
-    if len(found) < 2:
-        return found[0] if found else NO_ENTITIES
-    columns = [np.concatenate(column) for column in zip(*found, strict=True)]
-    order = columns[0].argsort(kind="stable")
-    return EntityArrays(*(column[order] for column in columns))
+    return EntityArrays.merged(found)
 
 
 @kernel

@@ -1,9 +1,8 @@
 """The stages from an annotated batch to its entities, which are also what a model file holds."""
 
 from collections.abc import Collection
-from functools import cached_property, reduce
-from operator import or_
-from typing import Any, BinaryIO, Generic, TypeVar
+from functools import cached_property
+from typing import Any, BinaryIO, Generic
 
 import numpy as np
 from msgspec import Struct
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 
 from onoma.annotators.base import Annotator
 from onoma.annotators.chunkers import CRF, Chunker
-from onoma.annotators.kinds import KINDS, annotator_class
+from onoma.annotators.kinds import Kind, read_with_annotators
 from onoma.annotators.overrides import Override
 from onoma.errors import OnomaError, choices
 from onoma.features import attributes
@@ -24,13 +23,10 @@ from onoma.model.chunking import Chunking, apply_overrides
 from onoma.model.inputs import Group
 from onoma.model.nesting import NO_ENTITIES, EntityArrays, Level, Parents, decode_nested
 from onoma.model.selection import Selection
-from onoma.runtime import container
 from onoma.runtime.arrays import Ints, require
 from onoma.tagger.decoding import Decoder, viterbi_decoder
 from onoma.text.language import Language
 from onoma.text.layout import Layout
-
-Kind = TypeVar("Kind", bound=Annotator)
 
 
 class Highlight(Struct, frozen=True):
@@ -76,8 +72,9 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
             known.update(annotator.attributes())
             forms += annotator.forms()
         sizes = {name: size for a in self.annotators for name, size in a.vectors().items()}
+        states = {name: size for a in self.annotators for name, size in a.states().items()}
         for level in self.levels:
-            require(not level.tagger.encoder or level.tagger.encoder.can_read(sizes), "vectors")
+            require(all(e.can_read(sizes, states) for e in level.tagger.encoders), "vectors")
             require(len(level.min_parent_length) == len(self.labels), "labels")
             require(0 <= level.labels.min() <= level.labels.max() < len(self.labels), "labels")
             unknown = level.tagger.attributes() - known
@@ -99,7 +96,7 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
     @cached_property
     def _read_by_variant(self) -> list[str]:
         """The attributes that the templates read, or none if an encoder needs the words too."""
-        if any(level.tagger.encoder for level in self.levels):
+        if any(level.tagger.encoders for level in self.levels):
             return []
         names = {name for level in self.levels for name in level.tagger.attributes()}
         return sorted(names.difference(PARENT_ATTRIBUTES))
@@ -151,21 +148,6 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
         return replace(self, levels=self.levels if CRF in names else [], chunkers=chunkers)
 
 
-class _Tag(Struct):
-    kind: str
-
-
-class _Tags(Struct):
-    annotators: list[_Tag]
-
-
 def read_pipeline(stream: BinaryIO, name: str) -> Pipeline[Annotator]:
-    data = container.read(stream, name)
-    with container.validating(name):
-        kinds = {tag.kind for tag in container.decode(data, _Tags).annotators}
-        if unknown := kinds - KINDS.keys():
-            raise OnomaError(
-                f"{name} is from a newer Onoma: it has a {min(unknown)!r} annotator. Upgrade Onoma."
-            )
-        union = reduce(or_, map(annotator_class, kinds)) if kinds else Annotator
-        return container.decode(data, Pipeline[union])  # type: ignore[valid-type]
+    pipeline: Pipeline[Annotator] = read_with_annotators(stream, name, Pipeline)
+    return pipeline

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from onoma.annotators.pos.stored import Stored, read_stored
+from onoma.annotators.pos.stored import StoredTagger, read_stored
 from onoma.document import Document
 from onoma.languages import FOLDER
 from onoma.model.base import StoredModel, read_named
@@ -21,7 +21,7 @@ from onoma.runtime.threads import thread_count
 class PosTagger(StoredModel):
     """Adds columns, such as parts of speech and lemmas, to documents."""
 
-    def __init__(self, stored: Stored, threads: int | None = None) -> None:
+    def __init__(self, stored: StoredTagger, threads: int | None = None) -> None:
         super().__init__(stored.language, threads)
         self.stored = stored
 
@@ -53,7 +53,10 @@ class PosTagger(StoredModel):
         bounds = pairwise(layout.first_tokens.tolist())
         tagged = []
         for given, tokens, (first, last) in zip(
-            group.documents or map(Document, group.texts), layout.divisions(), bounds, strict=True
+            group.documents or map(Document, group.texts),
+            layout.tokens_by_text(),
+            bounds,
+            strict=True,
         ):
             columns = {name: values[first:last] for name, values in found.items()}
             tagged.append(replace(given, tokens=tokens, columns=(given.columns or {}) | columns))

@@ -1,6 +1,7 @@
 """The named-entity recogniser that users call, and loading one by name or path."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from functools import partial
 from io import BytesIO
 from itertools import chain
@@ -16,9 +17,9 @@ from onoma.model.entities import entities_of
 from onoma.model.inputs import Group, Item, groups
 from onoma.model.known import Known, complete_documents, with_known
 from onoma.model.pipeline import Pipeline, read_pipeline
-from onoma.model.tuning import tuned
+from onoma.model.tuning import apply_settings
 from onoma.runtime.paths import PathLike
-from onoma.runtime.threads import in_order, thread_count
+from onoma.runtime.threads import parallel_map, thread_count
 from onoma.tagger.decoding import Decoder, viterbi_decoder
 from onoma.tagger.tagger import whole_sentences
 
@@ -64,7 +65,7 @@ class Model(StoredModel):
     ) -> Iterator[Document]:
         """Like `pipe`, but each document's own entities are known, and the rest adapts to them."""
         count = self._thread_count(threads)
-        tagged = in_order(partial(complete_documents, self.parts), groups(documents), count)
+        tagged = parallel_map(partial(complete_documents, self.parts), groups(documents), count)
         return chain.from_iterable(tagged)
 
     def only(self, *names: str) -> "Model":
@@ -82,7 +83,7 @@ class Model(StoredModel):
 
         `recall` is added to the score of each tag that is part of an entity.
         """
-        return Model(tuned(self.parts, labels, min_confidence, recall), self._threads)
+        return Model(apply_settings(self.parts, labels, min_confidence, recall), self._threads)
 
     def with_rules(
         self,
@@ -101,12 +102,6 @@ class Model(StoredModel):
 
         parts = add_rules(self.parts, always or {}, never or {}, grammars, lists or {}, ignore_case)
         return Model(parts, self._threads)
-
-    def with_decoder(self, decoder: Decoder) -> "Model":
-        """The model with another way to choose spans, such as redaction's. It is not saved."""
-        model = Model(self.parts, self._threads)
-        model._decoder = decoder
-        return model
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = None if self._decoder is viterbi_decoder else {"_decoder": self._decoder}
@@ -132,6 +127,13 @@ class Model(StoredModel):
         )
 
 
+def with_decoder(model: Model, decoder: Decoder) -> Model:
+    """Return the model with another way to choose spans, such as redaction's. It is not saved."""
+    other = copy(model)
+    other._decoder = decoder
+    return other
+
+
 def ready_models() -> dict[str, Path]:
     return {
         path.stem: path
@@ -151,7 +153,7 @@ def load(
     """A ready model by its name, such as "de", or a model file. See also `Model.tuned`."""
     thread_count(threads)
     pipeline = read_named(model, ready_models(), "model", read_pipeline)
-    return Model(tuned(pipeline, labels, min_confidence, recall), threads)
+    return Model(apply_settings(pipeline, labels, min_confidence, recall), threads)
 
 
 def _unpickled(data: bytes, threads: int | None) -> Model:

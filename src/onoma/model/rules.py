@@ -10,12 +10,12 @@ from onoma.annotators.base import Annotator, BuildContext
 from onoma.annotators.grammar.compiler import compile_grammar
 from onoma.annotators.grammar.matcher import Grammar
 from onoma.annotators.lists.compiler import compile_lists
-from onoma.annotators.lists.sources import Source
+from onoma.annotators.lists.sources import ListSource
 from onoma.annotators.overrides import ANY_LABEL, Override
 from onoma.errors import OnomaError, choices
 from onoma.languages import FOLDER
 from onoma.model.pipeline import Pipeline
-from onoma.runtime.paths import PathLike, several
+from onoma.runtime.paths import PathLike, as_list
 from onoma.scoring.tags import is_type
 
 Names = PathLike | Iterable[str]
@@ -44,7 +44,7 @@ def add_rules(
     if lists:
         entries = {name: entries_of(names, name) for name, names in lists.items()}
         compiler.added.append(compile_lists(entries, compiler.context(), match=compiler.match))
-    for grammar in several(grammars):
+    for grammar in as_list(grammars):
         forced |= compiler.add_grammar(grammar)
     never = never if isinstance(never, Mapping) else {EVERY_LABEL: never}
     blocked = {
@@ -63,7 +63,7 @@ def entries_of(names: Names, label: str, encoding: str | None = None) -> Iterabl
     if not isinstance(names, str | os.PathLike):
         return map(str.strip, names)
     path, column = _file_and_column(names)
-    source = Source(column=column, encoding=encoding)
+    source = ListSource(column=column, encoding=encoding)
     return _file_entries(path, source, {*HEADINGS, label.casefold(), path.stem.casefold()})
 
 
@@ -74,7 +74,7 @@ def _file_and_column(given: PathLike) -> tuple[Path, str | None]:
     return Path(given), None
 
 
-def _file_entries(path: Path, source: Source, headings: set[str]) -> Iterator[str]:
+def _file_entries(path: Path, source: ListSource, headings: set[str]) -> Iterator[str]:
     try:
         named = source.column and not str(source.column).isdecimal()
         yield from source.read(path, () if named else headings)

@@ -8,7 +8,7 @@ from onoma.annotators.base import Annotator
 from onoma.document import Document, Tokens
 from onoma.errors import OnomaError
 from onoma.features.batch import Batch
-from onoma.formats.source import quoted
+from onoma.formats.source import quote
 from onoma.model.inputs import Group, Item, shift_down
 from onoma.model.pipeline import Pipeline
 from onoma.text.language import Language
@@ -22,7 +22,7 @@ def annotate_sentence(parts: Pipeline[Annotator], sentence: Document) -> tuple[L
     """Refuses a very long sentence, as a trellis keeps several numbers for each token and tag."""
     if len(sentence.tokens or ()) > _LONGEST_SEARCHED:
         raise OnomaError(
-            f"The sentence {quoted(sentence.text)} has over {_LONGEST_SEARCHED:,} tokens, the "
+            f"The sentence {quote(sentence.text)} has over {_LONGEST_SEARCHED:,} tokens, the "
             "limit for explanations and alternatives. Divide it, or give it as raw text."
         )
     return parts.prepare(Group.of(sentence))
@@ -34,7 +34,7 @@ def with_tokens(item: Item, language: Language) -> Document:
     document = item if isinstance(item, Document) else Document(group.texts[0])
     if group.is_one_long_text:
         return replace(document, tokens=document.tokens or divide(document.text, language))
-    return replace(document, tokens=group.layout(language).divisions()[0])
+    return replace(document, tokens=group.layout(language).tokens_by_text()[0])
 
 
 def sentence_of(document: Document, first: int, last: int) -> tuple[int, Document]:

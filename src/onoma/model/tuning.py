@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from onoma.annotators.base import Annotator
 from onoma.errors import OnomaError, choices
-from onoma.mentions.coarse import COARSE, coarse_label
+from onoma.mentions.coarse import COARSE_LABELS, coarse_label
 from onoma.model.pipeline import Pipeline
-from onoma.tagger.tagger import MOST_RECALL
+from onoma.tagger.tagger import MAX_RECALL
 
 _LABEL_SETS = ("all", "coarse")
 
 
-def tuned(
+def apply_settings(
     parts: Pipeline[Annotator],
     labels: str | None,
     min_confidence: float | None,
@@ -31,15 +31,15 @@ def tuned(
         selection = replace(parts.selection, min_confidence=float(min_confidence))
         parts = replace(parts, selection=selection)
     if recall is not None:
-        if not abs(recall) <= MOST_RECALL:
-            raise OnomaError(f"recall is {recall}. Expected -{MOST_RECALL} to {MOST_RECALL}.")
+        if not abs(recall) <= MAX_RECALL:
+            raise OnomaError(f"recall is {recall}. Expected -{MAX_RECALL} to {MAX_RECALL}.")
         taggers = (replace(level.tagger, recall=float(recall)) for level in parts.levels)
         levels = [replace(old, tagger=new) for old, new in zip(parts.levels, taggers, strict=True)]
         parts = replace(parts, levels=levels)
     return parts
 
 
-def renamed(parts: Pipeline[Annotator], names: dict[str, str]) -> Pipeline[Annotator]:
+def rename_labels(parts: Pipeline[Annotator], names: dict[str, str]) -> Pipeline[Annotator]:
     """Return a pipeline that shows these labels under other names, or hides them."""
     labels = list(dict.fromkeys([*parts.labels, *filter(None, names.values())]))
     selection = replace(parts.selection, names=parts.selection.names | names)
@@ -53,10 +53,10 @@ def _coarse(parts: Pipeline[Annotator]) -> Pipeline[Annotator]:
         label: coarse_label(label) or (label if number in forced else "")
         for number, label in enumerate(parts.labels)
     }
-    if not COARSE.keys() & names.values():
+    if not COARSE_LABELS.keys() & names.values():
         raise OnomaError(
             f"None of the model's labels ({', '.join(parts.shown_labels())}) is a known name for "
             "persons, places or organisations, so it has no coarse labels."
         )
-    parts = renamed(parts, names)
+    parts = rename_labels(parts, names)
     return replace(parts, selection=replace(parts.selection, flat=True))

@@ -13,7 +13,7 @@ from onoma.features.templates import Template
 from onoma.pos.hmm import estimate_hmm
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.tagger import whole_sentences
-from onoma.tagger.training import MOST_TAGS, Design, Sample, train_tagger
+from onoma.tagger.training import MAX_TAGS, Design, Sample, train_tagger
 
 
 def _affixes(name: str, longest: int, offsets: str = "") -> list[str]:
@@ -55,10 +55,10 @@ def train_annotator(
 ) -> PartsOfSpeech:
     """Train a tagger, given a label for each of the batch's tokens."""
     tags = TagSet("plain", tuple(sorted(set(labels))))
-    if len(tags) > MOST_TAGS:
+    if len(tags) > MAX_TAGS:
         raise OnomaError(
             f'The column "{column}" has {len(tags):,} different values, and the limit is '
-            f"{MOST_TAGS:,}. Name the column of tags with --column."
+            f"{MAX_TAGS:,}. Name the column of tags with --column."
         )
     numbers = {label: number for number, label in enumerate(tags.labels)}
     gold = np.fromiter(map(numbers.__getitem__, labels), np.int32, len(labels))

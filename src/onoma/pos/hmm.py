@@ -23,7 +23,7 @@ from onoma.features.batch import Batch
 from onoma.features.templates import Template, TokenKeys
 from onoma.runtime.arrays import Ints, Keys
 from onoma.runtime.keys import ABSENT, KeyIndex
-from onoma.runtime.simd import padded
+from onoma.runtime.simd import pad_to_lanes
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.tagger import Tagger
 
@@ -104,7 +104,7 @@ class _Weights:
         keys, features = np.unique(keys[present], return_inverse=True)
         cells, firsts = np.unique(features * len(tags) + slots[present], return_index=True)
         features, slots = np.divmod(cells, len(tags))
-        width, listed = padded(len(tags)), np.full(len(keys), SPARSE, np.int16)
+        width, listed = pad_to_lanes(len(tags)), np.full(len(keys), SPARSE, np.int16)
         sizes = np.bincount(features).astype(np.uint16)
         support = SparsityPattern(width, 0, sizes, listed, slots.astype(np.uint16))
         weights = np.zeros(support.size, np.float32)

@@ -9,16 +9,16 @@ from onoma import languages
 from onoma.annotators.morfeusz.annotator import Morphology
 from onoma.annotators.morfeusz.tags import CATEGORIES, value_of
 from onoma.annotators.pos.annotator import PartsOfSpeech
-from onoma.annotators.pos.stored import Stored
+from onoma.annotators.pos.stored import StoredTagger
 from onoma.document import Document
 from onoma.errors import OnomaError, choices
 from onoma.features.batch import Batch
 from onoma.formats.corpora import Labelled
-from onoma.formats.reading import read_tagged
+from onoma.formats.reading import read_pos_corpus
 from onoma.model.pos import PosTagger
 from onoma.pos.crf import train_annotator
 from onoma.pos.disambiguator import train_morphology
-from onoma.runtime.paths import several
+from onoma.runtime.paths import as_list
 from onoma.runtime.threads import thread_count
 from onoma.scoring.accuracy import Accuracy
 from onoma.training.trainer import Progress
@@ -57,7 +57,7 @@ def train_pos(
         report = partial(progress or (lambda *_: None), "Training")
         annotator = train_annotator(batch, name, tags, method == "hmm", count, report)
     card = {"method": method, "sentences": len(batch.sentences) - 1, "tokens": len(batch)}
-    return PosTagger(Stored(annotator, rules, card), threads)
+    return PosTagger(StoredTagger(annotator, rules, card), threads)
 
 
 def evaluate_pos(tagger: PosTagger, gold: Labelled, *, column: str | None = None) -> Accuracy:
@@ -81,8 +81,8 @@ def evaluate_pos(tagger: PosTagger, gold: Labelled, *, column: str | None = None
 
 
 def _read_documents(labelled: Labelled) -> list[Document]:
-    sources = several(labelled)
-    parts = ([item] if isinstance(item, Document) else read_tagged(item) for item in sources)
+    sources = as_list(labelled)
+    parts = ([item] if isinstance(item, Document) else read_pos_corpus(item) for item in sources)
     documents = [document for document in chain.from_iterable(parts) if document.text.strip()]
     if not documents:
         raise OnomaError("The corpus is empty. Give at least one tagged sentence.")

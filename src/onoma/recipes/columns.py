@@ -19,7 +19,7 @@ def numbered_columns(recipe: Recipe, columns: Sequence[str]) -> list[str]:
                         f"The corpus has no {name}, which CRF++ counts as {int(match[1]) - 1}. "
                         f"Between its tokens and its tags it has: {', '.join(columns) or 'none'}."
                     )
-                    raise recipe.mistake(("features", group), problem)
+                    raise recipe.error_at(("features", group), problem)
                 numbered.append(name)
     return list(dict.fromkeys(numbered))
 

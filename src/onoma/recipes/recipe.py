@@ -70,7 +70,7 @@ class Recipe(NamedTuple):
                 kind = str(table.get("kind", ""))
                 if kind not in KINDS:
                     problem = f'"{kind}" is not a kind of annotator. {choices(kind, KINDS)}'
-                    raise self.mistake((key, number, "kind"), problem)
+                    raise self.error_at((key, number, "kind"), problem)
                 yield self._convert(table, spec_class(kind), (key, number))
 
     def design(self, depth: int) -> Design:
@@ -79,7 +79,7 @@ class Recipe(NamedTuple):
         network = settings.network
         templates = [template for _, template in self._templates("features")]
         if not templates:
-            raise self.mistake(("features",), 'No templates. Add [features] words = ["word[0]"].')
+            raise self.error_at(("features",), 'No templates. Add [features] words = ["word[0]"].')
         if depth:
             inner = [template for _, template in self._templates("inner_features")]
             templates += inner or [Template.parse("parent[0]")]
@@ -91,7 +91,7 @@ class Recipe(NamedTuple):
                 network.attributes = list(dict.fromkeys([*network.attributes, "parent"]))
         transitions = next((template for _, template in self._templates("transitions")), None)
         if transitions and transitions.places > 1:
-            raise self.mistake(("transitions",), "Expected one offset, such as shape[-1].")
+            raise self.error_at(("transitions",), "Expected one offset, such as shape[-1].")
         return Design(templates, trainer, transitions, settings.prune, network)
 
     def attributes(self) -> set[str]:
@@ -130,7 +130,7 @@ class Recipe(NamedTuple):
             if place := source.place(("annotator",)):
                 cause = f"[[annotator]] replaces the inherited annotators, which give {what}."
                 return OnomaError(f"{place}: {cause} {_KEEP_ANNOTATORS}")
-        return self.mistake(path, problem)
+        return self.error_at(path, problem)
 
     def _attributes(self, key: str) -> list[tuple[KeyPath, str]]:
         if key.endswith("network"):
@@ -138,7 +138,7 @@ class Recipe(NamedTuple):
             return [((key, "attributes", name), name) for name in names]
         return [(path, name) for path, t in self._templates(key) for name in t.attributes]
 
-    def mistake(self, path: KeyPath, problem: str) -> OnomaError:
+    def error_at(self, path: KeyPath, problem: str) -> OnomaError:
         """An error that names the file and line of the key or value at this path."""
         places = (
             source.place(path[:depth])
@@ -156,14 +156,14 @@ class Recipe(NamedTuple):
             try:
                 yield path, Template.parse(text)
             except OnomaError as error:
-                raise self.mistake(path, str(error)) from None
+                raise self.error_at(path, str(error)) from None
 
     def _convert(self, table: object, kind: Any, path: KeyPath) -> Any:
         try:
             return msgspec.convert(table, kind)
         except msgspec.ValidationError as error:
             inner_path, problem = describe_validation_error(error, table, kind)
-            raise self.mistake((*path, *inner_path), problem) from None
+            raise self.error_at((*path, *inner_path), problem) from None
 
 
 def merge_tables(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

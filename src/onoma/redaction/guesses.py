@@ -3,7 +3,7 @@
 import re
 
 from onoma.document import Entity
-from onoma.mentions.coarse import COARSE
+from onoma.mentions.coarse import COARSE_LABELS
 from onoma.mentions.labels import is_person_like, kind_of
 from onoma.mentions.mention import Mention
 from onoma.mentions.name_forms import WORD, NameForms
@@ -30,8 +30,8 @@ def may_be_a_name(guess: Entity, text: str, forms: NameForms) -> bool:
         return not _HEADING_OR_LONE_WORD.match(text, guess.start)
     if not all(word.isdigit() or forms.is_lower_case(word) for word in words):
         return True
-    if all(map(str.isdigit, words)) and (kind in COARSE or is_person_like(kind)):
-        return bool(words) and kind not in COARSE
+    if all(map(str.isdigit, words)) and (kind in COARSE_LABELS or is_person_like(kind)):
+        return bool(words) and kind not in COARSE_LABELS
     context = text[max(guess.start - _CONTEXT_CHARACTERS, 0) : guess.end + _CONTEXT_CHARACTERS]
     return 0 < len(words) < len(WORD.findall(context))
 

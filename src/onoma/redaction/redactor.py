@@ -13,7 +13,7 @@ from onoma.mentions.grouping import group_mentions
 from onoma.mentions.labels import kind_of
 from onoma.mentions.mention import Mention, name_in
 from onoma.mentions.name_forms import NameForms
-from onoma.model.recogniser import Model, load
+from onoma.model.recogniser import Model, load, with_decoder
 from onoma.model.rules import Names, entries_of
 from onoma.redaction.escapes import Unescaped, unescape
 from onoma.redaction.guesses import may_be_a_name, trim_markup
@@ -85,7 +85,7 @@ class Redactor:
     @cached_property
     def _low_threshold_model(self) -> Model:
         decoder = ThresholdDecoder(self._model.parts, self._labels, self._threshold)
-        return self._model.with_decoder(decoder)
+        return with_decoder(self._model, decoder)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the derived model: it would be pickled as a file, which has no threshold."""

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, TypeVar
 from onoma.errors import OnomaError
 from onoma.formats import csv_records, parquet
 from onoma.formats.json.records import NumberedRecords, Record
-from onoma.formats.source import column_choices, quoted
+from onoma.formats.source import column_choices, quote
 from onoma.model.rules import HEADINGS
 from onoma.redaction.redactor import Identifier, Redacted
 
@@ -174,7 +174,7 @@ def _column_index(column: str, header: list[str], name: str) -> int:
         return int(column) - 1
     names = [cell.strip().casefold() for cell in header]
     if names.count(column.casefold()) > 1:
-        raise OnomaError(f"{name}: several columns are {quoted(column)}. Give their numbers.")
+        raise OnomaError(f"{name}: several columns are {quote(column)}. Give their numbers.")
     if column.casefold() not in names:
         raise _missing_column_error(column, header, name)
     return names.index(column.casefold())
@@ -182,4 +182,4 @@ def _column_index(column: str, header: list[str], name: str) -> int:
 
 def _missing_column_error(column: str, names: Iterable[str], place: str) -> OnomaError:
     valid = column_choices(column, names)
-    return OnomaError(f"{place}: there is no column {quoted(column)}. {valid}")
+    return OnomaError(f"{place}: there is no column {quote(column)}. {valid}")

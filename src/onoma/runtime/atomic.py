@@ -15,7 +15,7 @@ from onoma.runtime.paths import PathLike
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
+def atomic_file(path: PathLike) -> Iterator[BinaryIO]:
     """Yield a stream whose content takes the place of `path` once it is complete.
 
     Entering fails at once if the path cannot be written, so enter before any long work.

@@ -14,7 +14,7 @@ class MissingExtraError(OnomaError, ImportError):
 
 
 @contextmanager
-def needing(extra: str, purpose: str) -> Iterator[None]:
+def require_extra(extra: str, purpose: str) -> Iterator[None]:
     """Wrap the import of an optional library. `purpose` starts the error: "Drawing a chart"."""
     try:
         yield

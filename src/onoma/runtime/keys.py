@@ -20,7 +20,7 @@ _HALF_BITS = np.uint64(32)
 
 
 @helper
-def extend(key: np.uint64, item: np.unsignedinteger) -> np.uint64:
+def extend_key(key: np.uint64, item: np.unsignedinteger) -> np.uint64:
     """Hash one more code point or key into a sequence's key. The empty sequence's is SEED."""
     mixed = (key ^ np.uint64(item)) * _MULTIPLIER
     return mixed ^ (mixed >> _HALF_BITS)
@@ -35,7 +35,7 @@ def key_of(text: str) -> np.uint64:
     return np.uint64(key)
 
 
-def distinct(keys: Keys) -> Keys:
+def unique_keys(keys: Keys) -> Keys:
     """Return the keys sorted, without duplicates and without ABSENT."""
     ordered = np.sort(keys, axis=None)
     first = ordered != ABSENT

@@ -10,7 +10,7 @@ PathLike = str | os.PathLike[str]
 Item = TypeVar("Item")
 
 
-def several(given: PathLike | Iterable[Item]) -> list[PathLike | Item]:
+def as_list(given: PathLike | Iterable[Item]) -> list[PathLike | Item]:
     """Return a list for an argument that is either one path or any number of items."""
     return [given] if isinstance(given, str | os.PathLike) else list(given)
 

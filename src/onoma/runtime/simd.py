@@ -45,7 +45,7 @@ register_model(_LanesType)(
 )
 
 
-def padded(count: int) -> int:
+def pad_to_lanes(count: int) -> int:
     """Round the count up to a multiple of LANES."""
     return -(-count // LANES) * LANES
 
@@ -91,8 +91,8 @@ def _is_floats(array: Any) -> bool:
     return bool(array.dtype == types.float32 and array.layout == "C")
 
 
-def operations_of(count: int) -> tuple[Callable[..., Any], ...]:
-    """Make `load`, `store`, `spread` and `multiply_add` for vectors of `count` lanes."""
+def make_operations(count: int) -> tuple[Callable[..., Any], ...]:
+    """Make `load`, `store`, `broadcast` and `multiply_add` for vectors of `count` lanes."""
     kind = _LanesType(count)
 
     def load(_: Any, array: Any, index: Any) -> Any:
@@ -166,7 +166,7 @@ def _power_of_two(builder: Any, whole: Any) -> Any:
 
 _UNARY, _BINARY, _TERNARY = (_LANES(*[_LANES] * arity) for arity in (1, 2, 3))
 
-load, store, spread, multiply_add = operations_of(LANES)
+load, store, broadcast, multiply_add = make_operations(LANES)
 """load(array, index) and store(array, index, lanes) take a flat index into a contiguous array.
 
 spread(number) broadcasts a number to every lane. multiply_add(a, b, c) is a * b + c.
@@ -201,13 +201,13 @@ _LOG_2 = float(np.log(2))
 def exp(x: Lanes) -> Lanes:
     """Compute exp(x) for x <= 0. Below -60 it gives 0, so that later products are not denormal."""
     # exp(x) = 2^n exp(r), with |r| <= log(2) / 2 and exp(r) by its Taylor series.
-    clipped = maximum(x, spread(-60.0))
-    n = _round(multiply(clipped, spread(1 / _LOG_2)))
-    r = multiply_add(n, spread(-_LOG_2), clipped)
-    series = multiply_add(spread(1 / 720), r, spread(1 / 120))
-    series = multiply_add(series, r, spread(1 / 24))
-    series = multiply_add(series, r, spread(1 / 6))
-    series = multiply_add(series, r, spread(1 / 2))
-    series = multiply_add(series, r, spread(1.0))
-    series = multiply_add(series, r, spread(1.0))
-    return where_positive(add(x, spread(60.0)), multiply(series, _exp2(n)), spread(0.0))
+    clipped = maximum(x, broadcast(-60.0))
+    n = _round(multiply(clipped, broadcast(1 / _LOG_2)))
+    r = multiply_add(n, broadcast(-_LOG_2), clipped)
+    series = multiply_add(broadcast(1 / 720), r, broadcast(1 / 120))
+    series = multiply_add(series, r, broadcast(1 / 24))
+    series = multiply_add(series, r, broadcast(1 / 6))
+    series = multiply_add(series, r, broadcast(1 / 2))
+    series = multiply_add(series, r, broadcast(1.0))
+    series = multiply_add(series, r, broadcast(1.0))
+    return where_positive(add(x, broadcast(60.0)), multiply(series, _exp2(n)), broadcast(0.0))

@@ -30,7 +30,7 @@ def thread_count(wanted: int | None) -> int:
     return int(setting)
 
 
-class Team:
+class ThreadTeam:
     """A thread pool for many short parallel steps in a row.
 
     A step takes under a millisecond, of which an executor's futures would use a tenth.
@@ -41,7 +41,7 @@ class Team:
         self._tasks: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._threads: list[Thread] = []
 
-    def __enter__(self) -> "Team":
+    def __enter__(self) -> "ThreadTeam":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -79,7 +79,7 @@ class Team:
             task()
 
 
-def alongside(
+def run_concurrently(
     main: Callable[[], Item], side: Callable[[Callable[..., None]], Result]
 ) -> tuple[Item, Result]:
     """Run two functions concurrently, and return both results.
@@ -100,7 +100,7 @@ def alongside(
             failed.set()
 
 
-def in_order(
+def parallel_map(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
     """A lazy parallel `map` that keeps the order and reads at most one item per thread ahead."""

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from onoma.runtime.tabulation import table
+from onoma.runtime.tabulation import format_table
 
 
 class Accuracy(Struct, frozen=True):
@@ -23,4 +23,4 @@ class Accuracy(Struct, frozen=True):
         rows = [["column", "accuracy", "correct", "tokens"]]
         for column, count in self.correct.items():
             rows.append([column, f"{self[column]:.2f}", f"{count:,}", f"{self.tokens:,}"])
-        return table(rows)
+        return format_table(rows)

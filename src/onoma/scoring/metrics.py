@@ -22,7 +22,7 @@ from onoma.scoring.measures import (
     span_main_type_and_depth,
     span_type_and_depth,
 )
-from onoma.scoring.partial import known, scorable_predictions
+from onoma.scoring.partial import known_entities, scorable_predictions
 from onoma.scoring.report import Counts, Report
 
 __all__ = ["METRICS", "Report", "metric_named", "score"]
@@ -100,7 +100,7 @@ def score(
     name = default_metric(documents) if metric is None else metric
     measures, weights, key, view = metric_named(name)
     predictions = align_predictions(documents, list(predicted))
-    wanted = [view(known(document.entities)) for document in documents]
+    wanted = [view(known_entities(document.entities)) for document in documents]
     found = [view(scorable_predictions(*pair)) for pair in zip(documents, predictions, strict=True)]
 
     counts = {name: list(map(measure, wanted, found)) for name, measure in measures.items()}
@@ -130,7 +130,7 @@ def score(
 
 
 def default_metric(gold: Sequence[Document]) -> str:
-    entities = list(chain.from_iterable(known(document.entities) for document in gold))
+    entities = list(chain.from_iterable(known_entities(document.entities) for document in gold))
     raw = all(document.tokens is None for document in gold)
     if raw and any(_NKJP_SUBTYPE.fullmatch(entity.label) for entity in entities):
         return "poleval"

@@ -6,7 +6,7 @@ from itertools import accumulate
 from onoma.document import UNKNOWN, Document, Entity
 
 
-def known(entities: list[Entity]) -> list[Entity]:
+def known_entities(entities: list[Entity]) -> list[Entity]:
     """Return the entities, without the spans that mark unknown tags."""
     return [entity for entity in entities if entity.label != UNKNOWN]
 
@@ -21,13 +21,13 @@ def scorable_predictions(gold: Document, predicted: list[Entity]) -> list[Entity
         predicted = [entity for entity in predicted if entity.label in gold.annotated]
     unknown = sorted((e.start, e.end) for e in gold.entities if e.label == UNKNOWN)
     if not unknown:
-        return known(predicted)
+        return known_entities(predicted)
     starts = [start for start, _ in unknown]
     furthest_ends = [0, *accumulate((end for _, end in unknown), max)]
-    extents = {(entity.start, entity.end) for entity in known(gold.entities)}
+    extents = {(entity.start, entity.end) for entity in known_entities(gold.entities)}
     return [
         entity
-        for entity in known(predicted)
+        for entity in known_entities(predicted)
         if furthest_ends[bisect_left(starts, entity.end)] <= entity.start
         or (entity.start, entity.end) in extents
     ]

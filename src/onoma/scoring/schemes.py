@@ -35,20 +35,22 @@ class TagSet(Struct, frozen=True):
         """Each tag's label number, or -1 for O."""
         return (tags - self._first_entity_tag) // len(_POSITIONS[self.scheme])
 
-    def at(self, positions: str) -> Bytes:
+    def has_prefix(self, positions: str) -> Bytes:
         """Flag the tags whose prefix is one of these letters, such as "BU"."""
         letters = "O" * self._first_entity_tag + _POSITIONS[self.scheme] * len(self.labels)
         return np.array([letter in positions for letter in letters], np.uint8)
 
-    def closing(self) -> Bytes:
+    def can_end(self) -> Bytes:
         """Flag the tags after which a span may end."""
-        return self.at("OLU" if self.scheme == "bilou" else "OBIU")
+        return self.has_prefix("OLU" if self.scheme == "bilou" else "OBIU")
 
-    def follows(self) -> Bytes:
+    def legal_transitions(self) -> Bytes:
         """Flag the legal transitions, in the shape [to, from]."""
         labels = self.labels_of(np.arange(len(self), dtype=np.int32))
-        continues = np.outer(self.at("IL"), self.at("BI")) & (labels[:, None] == labels)
-        legal: Bytes = continues | np.outer(self.at("OBU"), self.closing())
+        continues = np.outer(self.has_prefix("IL"), self.has_prefix("BI")) & (
+            labels[:, None] == labels
+        )
+        legal: Bytes = continues | np.outer(self.has_prefix("OBU"), self.can_end())
         return legal
 
     def encode(self, starts: Ints, ends: Ints, labels: Ints, length: int) -> Ints:

@@ -30,7 +30,7 @@ _UNOPENED = "continues no entity of its type. Start one with B-"
 _UNCLOSED = "leaves its entity open, though the file closes others. Close it"
 
 
-class Reading(NamedTuple):
+class DecodedSpans(NamedTuple):
     """The spans decoded from a column of tags, ordered by first token and then as in its cell."""
 
     firsts: Ints
@@ -66,7 +66,7 @@ def is_type(label: str) -> bool:
     return is_tag(f"B-{label}") and not _TAG_SEPARATOR.search(label)
 
 
-def malformed(cells: Iterable[str]) -> set[str]:
+def find_malformed(cells: Iterable[str]) -> set[str]:
     """The distinct cells that are neither O nor tags joined by `#`."""
     return {
         cell
@@ -75,7 +75,7 @@ def malformed(cells: Iterable[str]) -> set[str]:
     }
 
 
-def intended(cell: str) -> str | None:
+def guess_tag(cell: str) -> str | None:
     """Guess the tag that a malformed one stands for."""
     if cell in ("0", "o"):
         return "O"
@@ -84,16 +84,16 @@ def intended(cell: str) -> str | None:
     return f"B-{cell}" if len(cell) > 1 and cell.isalpha() and cell.isupper() else None
 
 
-def advice(cell: str) -> str:
+def tag_advice(cell: str) -> str:
     """Return the remedy for a malformed tag, for an error message."""
-    tag = intended(cell)
+    tag = guess_tag(cell)
     guess = f" Did you mean {'the letter O' if tag == 'O' else tag}?" if tag else ""
     return f"Expected O, or B-, I-, E-, S-, L- or U- and a type.{guess}"
 
 
 def decode(
     tags: Sequence[str], sentence_starts: Sequence[int] | Ints = (), tokens: Ints | None = None
-) -> Reading:
+) -> DecodedSpans:
     """Read any of the schemes. A tag that continues nothing starts a span, as in conlleval.
 
     A cell may hold several tags joined by `#`. `tokens` says which token each cell belongs to,
@@ -119,10 +119,12 @@ def decode(
     heads, tails = bounds[:-1][input_order], bounds[1:][input_order] - 1
     labels = list(map([p.label for p in distinct].__getitem__, tag_number[heads].tolist()))
     firsts, lasts = token[heads], token[tails] + 1
-    return Reading(firsts, lasts, labels, continues[heads], closes[tails], follows[heads], stacked)
+    return DecodedSpans(
+        firsts, lasts, labels, continues[heads], closes[tails], follows[heads], stacked
+    )
 
 
-def repairs(readings: Sequence[Reading]) -> list[tuple[int, str]]:
+def find_scheme_violations(readings: Sequence[DecodedSpans]) -> list[tuple[int, str]]:
     """Return the token and the fault of each span that breaks the scheme of these columns."""
     readings = list(map(_without_unknown, readings))
     closing = any(reading.closed.any() for reading in readings)
@@ -139,14 +141,14 @@ def repairs(readings: Sequence[Reading]) -> list[tuple[int, str]]:
     return sorted(faults)
 
 
-def _without_unknown(reading: Reading) -> Reading:
+def _without_unknown(reading: DecodedSpans) -> DecodedSpans:
     """Drop the spans of `?`, which belong to no scheme."""
     if UNKNOWN not in reading.labels:
         return reading
     kept = np.array([label != UNKNOWN for label in reading.labels])
     firsts, lasts, labels, unopened, closed, adjacent, stacked = reading
     flags = unopened[kept], closed[kept], adjacent[kept]
-    return Reading(firsts[kept], lasts[kept], list(compress(labels, kept)), *flags, stacked)
+    return DecodedSpans(firsts[kept], lasts[kept], list(compress(labels, kept)), *flags, stacked)
 
 
 def scheme_named(name: str) -> str:
@@ -177,8 +179,8 @@ def encode(
 def _split_cells(cells: Sequence[str], tokens: Ints) -> tuple[list[_Tag], Ints, Ints]:
     """Return the parsed tags of the distinct cells, and each occurring tag's index and token."""
     numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
-    for cell in sorted(malformed(numbers)):
-        raise OnomaError(f"{cell!r} is not a tag. {advice(cell)}")
+    for cell in sorted(find_malformed(numbers)):
+        raise OnomaError(f"{cell!r} is not a tag. {tag_advice(cell)}")
     parsed = list(map(_parse_cell, numbers))
     sizes = np.array(list(map(len, parsed)), np.int32)
     number = np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells))

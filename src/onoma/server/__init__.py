@@ -1,8 +1,8 @@
 """Tagging over HTTP."""
 
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 
-with needing("serve", "The server"):
+with require_extra("serve", "The server"):
     import fastapi  # noqa: F401
     import uvicorn  # noqa: F401
 

@@ -1,8 +1,8 @@
 """A drop-in for sklearn-crfsuite, on Onoma's engine."""
 
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 
-with needing("sklearn", "onoma.sklearn"):
+with require_extra("sklearn", "onoma.sklearn"):
     from onoma.sklearn import metrics, scorers, utils
     from onoma.sklearn.estimator import CRF
 

@@ -15,9 +15,9 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from onoma.errors import OnomaError
-from onoma.runtime.atomic import replacing
+from onoma.runtime.atomic import atomic_file
 from onoma.runtime.paths import PathLike
-from onoma.runtime.threads import in_order, thread_count
+from onoma.runtime.threads import parallel_map, thread_count
 from onoma.sklearn import training
 from onoma.sklearn.algorithms import algorithm_of
 from onoma.sklearn.fitted import FittedModel
@@ -109,7 +109,7 @@ class CRF(BaseEstimator):  # type: ignore[misc]
             raise OnomaError("trainer_cls must be None: Onoma runs no python-crfsuite trainer.")
         algorithm, threads = algorithm_of(self.get_params(deep=False)), thread_count(None)
         log = TrainingLog(self.verbose)
-        with replacing(self.model_filename) if self.model_filename else nullcontext() as stream:
+        with atomic_file(self.model_filename) if self.model_filename else nullcontext() as stream:
             data, dev = LabelledItems.of(X, y, "", threads), None
             if X_dev is not None and y_dev is not None:
                 dev = LabelledItems.of(X_dev, y_dev, "_dev", threads)
@@ -192,5 +192,5 @@ class CRF(BaseEstimator):  # type: ignore[misc]
 
 
 def _map_chunks(work: Callable[[Chunk], list[Any]], sequences: Sequences) -> np.ndarray:
-    results = in_order(work, chunks(sequences), thread_count(None))
+    results = parallel_map(work, chunks(sequences), thread_count(None))
     return np.array(list(chain.from_iterable(results)), object)

@@ -15,7 +15,7 @@ from onoma.errors import OnomaError
 from onoma.runtime import container
 from onoma.runtime.arrays import Floats, Ints, require, require_array
 from onoma.runtime.keys import KeyIndex
-from onoma.runtime.simd import padded, zeros
+from onoma.runtime.simd import pad_to_lanes, zeros
 from onoma.scoring.schemes import TagSet
 from onoma.sklearn.sequences import Chunk, features_of, spans_of
 from onoma.tagger.transitions import topology_of
@@ -34,7 +34,7 @@ class Weights(Struct, dict=True):
     """[to, from]"""
 
     def __post_init__(self) -> None:
-        width = padded(len(self.labels))
+        width = pad_to_lanes(len(self.labels))
         require(self.support.width == width and not self.support.reach, "labels")
         require_array(self.states, np.float32, (self.support.size,), "weights")
         require_array(self.transitions, np.float32, (width, width), "transitions")

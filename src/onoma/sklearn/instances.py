@@ -15,7 +15,7 @@ from onoma.crf.objective import SHARDS, GradientOptions, Objective, Shard, Step
 from onoma.crf.weights import SPARSE
 from onoma.runtime.arrays import Floats, Ints, Slots, bounds_of
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.simd import LANES, load, multiply, multiply_add, spread, store, zeros
+from onoma.runtime.simd import LANES, broadcast, load, multiply, multiply_add, store, zeros
 
 _TOKENS_PER_CALL = 50_000
 """A kernel cannot be interrupted, so it gets only so much work at a time."""
@@ -158,10 +158,10 @@ def score_instance(instances: Instances, s: int, weights: Floats, scores: Floats
     for t in range(end - start):
         first, last = instances.row_bounds[start + t], instances.row_bounds[start + t + 1]
         for block in range(0, width, LANES):
-            score = spread(0.0)
+            score = broadcast(0.0)
             for k in range(first, last):
                 row = load(weights, instances.rows[k] + block)
-                score = multiply_add(spread(instances.row_amounts[k]), row, score)
+                score = multiply_add(broadcast(instances.row_amounts[k]), row, score)
             store(scores, t * width + block, score)
     for k in range(instances.entry_bounds[start], instances.entry_bounds[end]):
         cells[instances.cells[k]] += instances.entry_amounts[k] * weights[instances.entries[k]]
@@ -181,7 +181,7 @@ def add_instance_gradient(
     for t in range(end - start):
         first, last = instances.row_bounds[start + t], instances.row_bounds[start + t + 1]
         for k in range(first, last):
-            row, amount, block = np.int64(instances.rows[k]), spread(instances.row_amounts[k]), 0
+            row, amount, block = np.int64(instances.rows[k]), broadcast(instances.row_amounts[k]), 0
             while block < width:
                 error, place = load(errors, t * width + block), row + block
                 if trainable_only:

@@ -14,7 +14,7 @@ import numpy as np
 
 from onoma.runtime.arrays import Bytes, Floats, Ints, Keys, bounds_of
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import SEED, extend
+from onoma.runtime.keys import SEED, extend_key
 
 _MAX_DEPTH = 32
 _MAX_VALUE = 1e15
@@ -130,7 +130,7 @@ def _read_header(data: Bytes, at: int) -> tuple[int, int, int]:
 @helper
 def _extend_key(key: np.uint64, data: Bytes, start: int, end: int) -> np.uint64:
     for place in range(np.uint64(start), np.uint64(end)):
-        key = extend(key, data[place])
+        key = extend_key(key, data[place])
     return key
 
 
@@ -170,13 +170,16 @@ def _parse(
             if container == _MAP:
                 at, kind, size = _read_header(data, at)
                 if kind == _TEXT:
-                    key, piece = _extend_key(extend(key, _COLON), data, at, at + size), piece + 1
+                    key, piece = (
+                        _extend_key(extend_key(key, _COLON), data, at, at + size),
+                        piece + 1,
+                    )
                     pieces[piece, 0], pieces[piece, 1], pieces[piece, 2] = at, at + size, piece - 1
                     at += size
                 elif kind <= _LIST and depth < _MAX_DEPTH:
                     frames[depth, 0], frames[depth, 1], frames[depth, 2] = remaining, parent, prefix
                     depth, container, remaining = depth + 1, kind, size
-                    parent, prefix = piece, extend(key, _COLON)
+                    parent, prefix = piece, extend_key(key, _COLON)
                     continue
                 else:
                     value = np.int64(size).view(np.float64) if kind == _DOUBLE else float(size)

@@ -25,6 +25,7 @@ from onoma.runtime.simd import (
     LANES,
     Lanes,
     add,
+    broadcast,
     divide,
     exp,
     load,
@@ -33,7 +34,6 @@ from onoma.runtime.simd import (
     multiply_add,
     reduce_max,
     reduce_sum,
-    spread,
     store,
     subtract,
     where_positive,
@@ -124,21 +124,21 @@ class Sgd:
 @helper
 def _rescale(values: Floats, scale: float) -> None:
     for place in range(0, values.size, LANES):
-        store(values, place, multiply(load(values, place), spread(scale)))
+        store(values, place, multiply(load(values, place), broadcast(scale)))
 
 
 @helper
 def _set_factors(transitions: Floats, scale: float, tag_count: int, workspace: _Workspace) -> float:
     """Set the factors to exp(transition - the highest transition), and return that highest."""
-    width, tops = len(workspace.tags), spread(0.0)
+    width, tops = len(workspace.tags), broadcast(0.0)
     for place in range(0, tag_count * width, LANES):
         tops = maximum(tops, load(transitions, place))
     top = reduce_max(tops)
     for tag in range(tag_count):
         for block in range(0, width, LANES):
             place = tag * width + block
-            score = multiply(subtract(load(transitions, place), spread(top)), spread(scale))
-            factor = exp(maximum(score, spread(-50.0)))
+            score = multiply(subtract(load(transitions, place), broadcast(top)), broadcast(scale))
+            factor = exp(maximum(score, broadcast(-50.0)))
             store(workspace.factors, place, multiply(factor, load(workspace.tags, block)))
     for tag in range(tag_count):
         for before in range(tag_count):
@@ -152,10 +152,10 @@ def _weighted_sum(
 ) -> Lanes:
     """Sum the first `count` rows, weighted. Two accumulators halve the wait for each product."""
     cells, width = amounts.flat, matrix.shape[1]
-    even = odd = spread(0.0)
+    even = odd = broadcast(0.0)
     for row in range(count):
         term = load(matrix, row * width + block)
-        even, odd = odd, multiply_add(spread(cells[np.uint64(first + row * stride)]), term, even)
+        even, odd = odd, multiply_add(broadcast(cells[np.uint64(first + row * stride)]), term, even)
     return add(even, odd)
 
 
@@ -163,7 +163,7 @@ def _weighted_sum(
 def _forward(scores: Floats, tag_count: int, workspace: _Workspace) -> float:
     width, log_partition = scores.shape[1], 0.0
     for t in range(len(scores)):
-        here, tops, masses = t * width, spread(-1e30), spread(0.0)
+        here, tops, masses = t * width, broadcast(-1e30), broadcast(0.0)
         for block in range(0, width, LANES):
             score = where_positive(load(workspace.tags, block), load(scores, here + block), tops)
             tops = maximum(tops, score)
@@ -174,7 +174,7 @@ def _forward(scores: Floats, tag_count: int, workspace: _Workspace) -> float:
                 flow = _weighted_sum(
                     workspace.alpha, here - width, 1, tag_count, workspace.transposed, block
                 )
-            excess = subtract(load(scores, here + block), spread(top))
+            excess = subtract(load(scores, here + block), broadcast(top))
             mass = multiply(flow, exp(multiply(excess, load(workspace.tags, block))))
             store(workspace.inflow, here + block, flow)
             store(workspace.alpha, here + block, mass)
@@ -241,7 +241,9 @@ def _train_on(
                     load(trainable_transitions, place),
                 )
                 store(
-                    transitions, place, multiply_add(spread(gain), move, load(transitions, place))
+                    transitions,
+                    place,
+                    multiply_add(broadcast(gain), move, load(transitions, place)),
                 )
         for t in range(len(gold)):
             scores[t, gold[t]] -= 1

@@ -9,13 +9,13 @@ import numpy as np
 from onoma.crf.counts import observed_counts
 from onoma.crf.features import NO_VALUES, Features
 from onoma.crf.objective import Examples, Likelihood, Objective
-from onoma.crf.sparsity import Plan, pruned
+from onoma.crf.sparsity import SparsityPlan, prune_weights
 from onoma.crf.weights import SparsityPattern
 from onoma.errors import OnomaError
 from onoma.runtime.arrays import Floats, Ints, bounds_of
-from onoma.runtime.keys import KeyIndex, distinct
-from onoma.runtime.simd import padded
-from onoma.runtime.threads import Team, in_order
+from onoma.runtime.keys import KeyIndex, unique_keys
+from onoma.runtime.simd import pad_to_lanes
+from onoma.runtime.threads import ThreadTeam, parallel_map
 from onoma.scoring.schemes import TagSet
 from onoma.sklearn.algorithms import Algorithm
 from onoma.sklearn.fitted import FittedModel, Weights
@@ -23,7 +23,7 @@ from onoma.sklearn.instances import Instances
 from onoma.sklearn.items import Items
 from onoma.sklearn.log import TrainingLog
 from onoma.sklearn.sequences import Chunk, Sequences, chunks, features_of, flatten_labels, spans_of
-from onoma.tagger.training import MOST_TAGS, MOST_WEIGHTS
+from onoma.tagger.training import MAX_TAGS, MAX_WEIGHTS
 from onoma.tagger.transitions import topology_of
 
 
@@ -43,7 +43,7 @@ class LabelledItems(NamedTuple):
         labels = flatten_labels(y, lengths, name)
         if not labels:
             raise OnomaError(f"X{name} has no items.")
-        return cls(list(in_order(Chunk.items, pieces, threads)), bounds_of(lengths), labels)
+        return cls(list(parallel_map(Chunk.items, pieces, threads)), bounds_of(lengths), labels)
 
     def features(self, index: KeyIndex) -> Features:
         bounds = bounds_of(np.concatenate([np.diff(part.bounds) for part in self.parts]))
@@ -71,11 +71,11 @@ def fit(
 ) -> FittedModel:
     """Train a model. Empties `data.parts` on the way, to free their memory."""
     labels = list(map(str, dict.fromkeys(data.labels)))
-    if len(labels) > MOST_TAGS:
-        raise OnomaError(f"y has {len(labels):,} different labels, and the limit is {MOST_TAGS:,}.")
+    if len(labels) > MAX_TAGS:
+        raise OnomaError(f"y has {len(labels):,} different labels, and the limit is {MAX_TAGS:,}.")
     numbers = {label: number for number, label in enumerate(labels)}
     gold = np.fromiter(map(numbers.__getitem__, data.labels), np.int32, len(data.labels))
-    index = KeyIndex(distinct(np.concatenate([distinct(part.keys) for part in data.parts])))
+    index = KeyIndex(unique_keys(np.concatenate([unique_keys(part.keys) for part in data.parts])))
     features = data.features(index)
     names = data.names(features, len(index))
     data.parts.clear()
@@ -84,7 +84,7 @@ def fit(
     support = _sparsity_pattern(
         features, examples, len(index), len(labels), algorithm.all_possible_states
     )
-    with Team(threads) as team:
+    with ThreadTeam(threads) as team:
         likelihood = Likelihood(topology_of(TagSet("plain", tuple(labels))), examples, team)
         objective = Objective(likelihood, support, features)
         trainable = _trainable_mask(objective, len(labels), algorithm)
@@ -102,7 +102,7 @@ def fit(
                 log.evaluate(dev.labels, found.tolist(), dev.bounds, labels)
             log.show()
     log.end()
-    kept, support, states = pruned(support, states, 0.0)
+    kept, support, states = prune_weights(support, states, 0.0)
     weights = Weights(labels, support, states, transitions[0].copy())
     return FittedModel(names[kept].tolist(), KeyIndex(index.keys[kept]), weights)
 
@@ -110,14 +110,14 @@ def fit(
 def _sparsity_pattern(
     features: Features, examples: Examples, count: int, label_count: int, every_label: bool
 ) -> SparsityPattern:
-    width = padded(label_count)
+    width = pad_to_lanes(label_count)
     if not every_label:
         distances = np.zeros((count, 2), np.int32)
-        return Plan(features, distances, examples.sequences, examples.gold, width).support()
-    if count * width > MOST_WEIGHTS:
+        return SparsityPlan(features, distances, examples.sequences, examples.gold, width).support()
+    if count * width > MAX_WEIGHTS:
         raise OnomaError(
             f"all_possible_states makes {count * width:,} weights from {count:,} attributes, and "
-            f"the limit is {MOST_WEIGHTS:,}. Leave it out, or use fewer attributes."
+            f"the limit is {MAX_WEIGHTS:,}. Leave it out, or use fewer attributes."
         )
     sizes, firsts = np.full(count, width, np.uint16), np.zeros(count, np.int16)
     return SparsityPattern(width, 0, sizes, firsts, np.empty(0, np.uint16))

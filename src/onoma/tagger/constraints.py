@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from onoma.crf.lattice import ILLEGAL, tokens_of
-from onoma.runtime.simd import padded
+from onoma.runtime.simd import pad_to_lanes
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.decoding import span_tags
 from onoma.tagger.emissions import Emissions
@@ -36,13 +36,13 @@ class Constraints:
     def apply(self, run: Emissions) -> Emissions:
         """Overwrite the scores of the tags that are not allowed."""
         tokens, tags = tokens_of(run.sequences), self._tags
-        allowed = np.zeros((len(self._sets), padded(len(tags))), np.bool_)
+        allowed = np.zeros((len(self._sets), pad_to_lanes(len(tags))), np.bool_)
         for members, number in self._sets.items():
             allowed[number, members or slice(None)] = True
         allowed = allowed[self._choices[tokens]]
         # Without this, the beam could keep only tags that cannot begin or end a span at an edge.
-        allowed[self._edges[tokens] > 0, : len(tags)] &= tags.at("OBU") > 0
-        allowed[self._edges[tokens + 1] > 0, : len(tags)] &= tags.closing() > 0
+        allowed[self._edges[tokens] > 0, : len(tags)] &= tags.has_prefix("OBU") > 0
+        allowed[self._edges[tokens + 1] > 0, : len(tags)] &= tags.can_end() > 0
         run.scores[~allowed] = ILLEGAL
         return run
 

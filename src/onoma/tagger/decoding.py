@@ -99,7 +99,7 @@ def span_tags(tags: TagSet, length: int, label: int) -> Ints:
 
 def spans_of_path(path: Ints, tags: TagSet, start: int) -> Spans:
     """`start` is the path's first token. The labels are the tagger's."""
-    edges = np.flatnonzero(np.append(tags.at("IL")[path] == 0, True)).astype(np.int32)
+    edges = np.flatnonzero(np.append(tags.has_prefix("IL")[path] == 0, True)).astype(np.int32)
     labels = tags.labels_of(path[edges[:-1]])
     return Spans(
         edges[:-1][labels >= 0] + start, edges[1:][labels >= 0] + start, labels[labels >= 0]

@@ -9,17 +9,18 @@ from msgspec import Struct, field
 from onoma.crf.viterbi import best_tags
 from onoma.crf.weights import SparsityPattern
 from onoma.encoders.base import Encoder
+from onoma.encoders.contextual.head import Head
 from onoma.encoders.window.encoder import WindowEncoder
 from onoma.features.batch import Batch
 from onoma.features.templates import Extractor, Template
 from onoma.runtime.arrays import Ints, bounds_of, require, require_array
 from onoma.runtime.keys import KeyIndex
-from onoma.runtime.simd import padded
+from onoma.runtime.simd import pad_to_lanes
 from onoma.scoring.schemes import TagSet
-from onoma.tagger.emissions import Emissions, number_features, score_runs
+from onoma.tagger.emissions import Emissions, number_features, score_runs, sparse_scorer
 from onoma.tagger.transitions import TransitionFeature, Viterbi
 
-MOST_RECALL = 20
+MAX_RECALL = 20
 _ONLY_SENTENCE = np.array([[0, 1, 0, 1]])
 
 
@@ -35,22 +36,25 @@ class Tagger(Struct, dict=True):
     network: WindowEncoder | None = field(default=None, name="neural")
     recall: float = 0.0
     """Subtracted from the score of the tag O."""
+    head: Head | None = None
+    """From distillation. Fine-tuning leaves it as it is, and adds the other parts to it."""
 
     def __post_init__(self) -> None:
-        width, feature = padded(len(self.tags)), self.transition_feature
+        width, feature = pad_to_lanes(len(self.tags)), self.transition_feature
         matrices = 1 + len(feature.values if feature else ())
         require(self.tags.labels and self.support.width == width, "tags")
         require(len(self.support) == len(self.features), "features")
         require_array(self.weights, np.float32, (self.support.size,), "weights")
         require_array(self.transitions, np.float32, (matrices, width, width), "transitions")
         require(np.isfinite(self.weights).all() and np.isfinite(self.transitions).all(), "weights")
-        require(not self.encoder or self.encoder.width == width, "network")
-        require(abs(self.recall) <= MOST_RECALL, "recall")
+        require(all(encoder.width == width for encoder in self.encoders), "network")
+        require(abs(self.recall) <= MAX_RECALL, "recall")
         _ = self.features.directory, self.support.rows  # made on loading, not in the first call
 
     @property
-    def encoder(self) -> Encoder | None:
-        return self.network
+    def encoders(self) -> list[Encoder]:
+        """Those whose scores are added to the sparse features'."""
+        return [encoder for encoder in (self.head, self.network) if encoder]
 
     @cached_property
     def viterbi(self) -> Viterbi:
@@ -61,15 +65,18 @@ class Tagger(Struct, dict=True):
         feature = self.transition_feature
         templates = [*self.templates, *([feature.template] if feature else [])]
         named = {name for template in templates for name in template.attributes}
-        return named.union(self.encoder.attributes if self.encoder else ())
+        return named.union(*(encoder.attributes for encoder in self.encoders))
 
     def emissions(self, batch: Batch, sequences: Ints) -> Iterator[Emissions]:
         """Score the sequences, one run of them at a time."""
-        keys = self._extractor.extract(batch, sequences)
-        features, near, encoder = number_features(keys, self.features), keys.near, self.encoder
-        del keys
-        dense = encoder.encode(batch, sequences, near) if encoder else None
-        return score_runs(self.support, self.weights, features, sequences, dense, self.recall)
+        scorers, near = [], None
+        if self.templates or not self.head:
+            keys = self._extractor.extract(batch, sequences)
+            features, near = number_features(keys, self.features), keys.near
+            del keys
+            scorers.append(sparse_scorer(self.support, self.weights, features))
+        scorers += [encoder.encode(batch, sequences, near) for encoder in self.encoders]
+        return score_runs(scorers, sequences, self.support.width, self.recall)
 
     def plain_tags(self, batch: Batch) -> Ints:
         """Return each token's tag under the plain scheme, without the cost of probabilities."""

@@ -48,8 +48,8 @@ def edges_of(feature: TransitionFeature | None, batch: Batch) -> Ints:
 
 
 def topology_of(tags: TagSet) -> Topology:
-    roles = tags.at("BU") * lattice.OPENS + tags.at("IL") * lattice.CONTINUES
-    return Topology.of(tags.follows(), tags.at("OBU"), tags.closing(), roles)
+    roles = tags.has_prefix("BU") * lattice.OPENS + tags.has_prefix("IL") * lattice.CONTINUES
+    return Topology.of(tags.legal_transitions(), tags.has_prefix("OBU"), tags.can_end(), roles)
 
 
 class Viterbi:

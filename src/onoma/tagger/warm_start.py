@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onoma.crf.assembly import assembled
+from onoma.crf.assembly import assemble_weights
 from onoma.crf.weights import SparsityPattern
+from onoma.encoders.contextual.head import Head
 from onoma.encoders.window.training import EncoderWarmStart
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.keys import KeyIndex
-from onoma.runtime.simd import padded
+from onoma.runtime.simd import pad_to_lanes
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.tagger import Tagger
 
@@ -40,7 +41,7 @@ class TaggerWarmStart(NamedTuple):
     ) -> "TaggerWarmStart":
         """A label that the tagger lacks starts as a copy of a similar label, or else of O."""
         old = {name: number for number, name in enumerate(tagger.tags.names())}
-        width = padded(len(tags))
+        width = pad_to_lanes(len(tags))
         sources, penalties = np.zeros(width, np.int32), np.zeros(width, np.float32)
         start = cls(tagger, share, sources, penalties, np.zeros(width, np.bool_))
         for number, name in list(enumerate(tags.names()))[1:]:
@@ -67,13 +68,16 @@ class TaggerWarmStart(NamedTuple):
         for tag in [0, *np.flatnonzero(self.sources).tolist()]:
             own = np.flatnonzero((tags == self.sources[tag]) & (values != 0))
             parts.append((features[own], rows[own] * planned.width + tag, values[own]))
-        return assembled(planned, *map(np.concatenate, zip(*parts, strict=True)))
+        return assemble_weights(planned, *map(np.concatenate, zip(*parts, strict=True)))
 
     def transitions(self) -> Floats:
         """The sparse model and the network both start from these, so their mixture does too."""
         copied = self.tagger.transitions.take(self.sources, axis=1).take(self.sources, axis=2)
         copied[0] -= self.penalties[:, None]
         return copied
+
+    def head(self) -> Head | None:
+        return self.tagger.head and self.tagger.head.with_tags(self.sources)
 
     def for_encoder(self) -> EncoderWarmStart:
         old = self.tagger.network

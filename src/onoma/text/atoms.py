@@ -9,7 +9,7 @@ import numpy as np
 
 from onoma.runtime.arrays import Codes, Ints, Keys
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import ABSENT, SEED, extend
+from onoma.runtime.keys import ABSENT, SEED, extend_key
 from onoma.text import traits as t
 from onoma.text.tables import WORD_START
 from onoma.text.traits import Traits
@@ -148,7 +148,7 @@ def match_suffixes(
             if unicode_traits[codes[position]] & t.IGNORED:
                 continue
             code = lower_case[codes[position]]
-        key = extend(key, code)
+        key = extend_key(key, code)
         node = np.int64(key) & mask
         while keys[node] != key and keys[node] != ABSENT:
             node = (node + 1) & mask

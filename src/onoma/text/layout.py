@@ -60,7 +60,7 @@ class Layout(NamedTuple):
         bounds = bounds_of(counts[counts > 0])
         return cls(codes, starts, starts + lengths, bounds, first_characters, first_tokens)
 
-    def divisions(self) -> list[Tokens]:
+    def tokens_by_text(self) -> list[Tokens]:
         """Return each text's tokens and sentences, with offsets into that text."""
         if len(self.first_tokens) == 2:  # one text, so nothing is shifted
             own = self.starts, self.ends, self.sentences[1:]

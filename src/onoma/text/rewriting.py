@@ -6,7 +6,7 @@ import numpy as np
 
 from onoma.runtime.arrays import Codes, Ints, Keys
 from onoma.runtime.kernel import kernel
-from onoma.runtime.keys import SEED, KeyIndex, distinct, extend, find
+from onoma.runtime.keys import SEED, KeyIndex, extend_key, find, unique_keys
 from onoma.text.strings import Strings
 
 
@@ -17,7 +17,7 @@ class Rewriter:
         prefixes = list({piece[:end] for piece in rules for end in range(1, len(piece) + 1)})
         keys = Strings.of(prefixes).keys()
         ordered = [prefixes[number] for number in keys.argsort().tolist()]
-        self._index = KeyIndex(distinct(keys))
+        self._index = KeyIndex(unique_keys(keys))
         self._is_rule = np.array([piece in rules for piece in ordered], np.uint8)
         self._results = Strings.of([rules.get(piece, "") for piece in ordered])
         self._growth = max(1, *(-(-len(new) // len(old)) for old, new in rules.items()))
@@ -50,7 +50,7 @@ def _rewrite(
         while start < end:
             key, rule, stop = SEED, -1, start + 1
             for position in range(start, end):
-                key = extend(key, codes[position])
+                key = extend_key(key, codes[position])
                 number = find(keys, directory, key)
                 if number < 0:
                     break

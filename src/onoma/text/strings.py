@@ -7,7 +7,7 @@ import numpy as np
 
 from onoma.runtime.arrays import Codes, Ints, Keys, bounds_of
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import SEED, extend
+from onoma.runtime.keys import SEED, extend_key
 from onoma.text.characters import code_points, text_of
 
 
@@ -63,7 +63,7 @@ def intern(codes: Codes, starts: Ints, ends: Ints) -> tuple[Ints, Strings]:
 def span_key(codes: Codes, start: int, end: int) -> np.uint64:
     key = SEED
     for position in range(start, end):
-        key = extend(key, codes[np.uint32(position)])
+        key = extend_key(key, codes[np.uint32(position)])
     return key
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from onoma.runtime.arrays import Codes, Keys
-from onoma.runtime.keys import KeyIndex, distinct
+from onoma.runtime.keys import KeyIndex, unique_keys
 from onoma.text.characters import code_points
 from onoma.text.strings import Strings
 from onoma.text.traits import Traits
@@ -81,7 +81,7 @@ class NormalisationTables(NamedTuple):
             for target, variants in equivalents.items()
             for word in variants
         }
-        index = KeyIndex(distinct(Strings.of(list(words)).keys()))
+        index = KeyIndex(unique_keys(Strings.of(list(words)).keys()))
         return cls(characters, table, words, index)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from onoma.runtime.arrays import Bytes, Codes, Ints, Keys, bounds_of
 from onoma.runtime.kernel import kernel
-from onoma.runtime.keys import SEED, extend, find
-from onoma.runtime.unicode import composed
+from onoma.runtime.keys import SEED, extend_key, find
+from onoma.runtime.unicode import compose
 from onoma.text.characters import LOWER_CASE, UNSTABLE, text_of
 from onoma.text.language import Language
 from onoma.text.strings import Strings, intern
@@ -22,10 +22,10 @@ def distinct_words(
 ) -> tuple[Ints, Strings]:
     """Each token's word number, and the words. Two numbers may share one normal spelling."""
     numbers, words = intern(codes, starts, ends)
-    return numbers, normalised(words, language)
+    return numbers, normalise(words, language)
 
 
-def normalised(words: Strings, language: Language) -> Strings:
+def normalise(words: Strings, language: Language) -> Strings:
     """Compose to NFC, drop invisible characters, and apply the language's folds and equivalents.
 
     A word that has only invisible characters keeps them, so that no word becomes empty.
@@ -39,7 +39,7 @@ def normalised(words: Strings, language: Language) -> Strings:
     return _normalise_rare(Strings(folded, words.bounds), rare[:count], tables)
 
 
-def lowered(words: Strings, language: Language) -> Strings:
+def lower_case(words: Strings, language: Language) -> Strings:
     return words.mapped(LOWER_CASE) if language.cased else words
 
 
@@ -62,7 +62,7 @@ def _normal_form(word: str, tables: NormalisationTables) -> str:
     # No format character is printable, so most words need no closer look.
     visible = word if word.isprintable() else "".join(filter(_is_visible, word))
     visible = _VARIATION_SELECTOR.sub("", visible)
-    folded = composed(visible or word).translate(tables.folds)
+    folded = compose(visible or word).translate(tables.folds)
     return tables.equivalents.get(folded, folded)
 
 
@@ -91,7 +91,7 @@ def _fold(
             if code < len(table):
                 code = table[code]
             folded[np.uint32(position)] = code
-            key = extend(key, code)
+            key = extend_key(key, code)
         if changes or find(keys, directory, key) >= 0:
             rare[count] = number
             count += 1

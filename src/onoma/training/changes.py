@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from onoma.document import Document
-from onoma.formats.corpora import Labelled, corpus_of, labels_in, partially
+from onoma.formats.corpora import Labelled, as_corpus, labels_in, mark_partial
 from onoma.model.recogniser import Model
-from onoma.runtime.tabulation import table
+from onoma.runtime.tabulation import format_table
 from onoma.scoring.metrics import score
 
 
@@ -33,13 +33,15 @@ class Changes(dict[str, Change]):
             return f"{value:.2f}" if isinstance(value, float) else str(value)
 
         heading = ["type", "found before", "found after", "by both", "F1 before", "F1 after"]
-        return table([heading, *([label, *map(cell, change)] for label, change in self.items())])
+        return format_table(
+            [heading, *([label, *map(cell, change)] for label, change in self.items())]
+        )
 
 
 def changes(old: Model, new: Model, corpus: Labelled) -> Changes:
     """What each model finds in a corpus, label by label, and how well where the corpus can tell."""
-    documents = corpus_of(corpus)
-    gold, labels = partially(documents), labels_in(documents)
+    documents = as_corpus(corpus)
+    gold, labels = mark_partial(documents), labels_in(documents)
     found, scores = [], []
     for model in (old, new):
         tagged = list(model.pipe(documents))

@@ -22,11 +22,11 @@ _RATE_WITH_KEPT_LABELS = 0.15
 """The share of the recipe's rate at which a network learns if it has labels to preserve."""
 _LOWEST_RATE = 0.02
 _TOKENS_FOR_FULL_RATE = 500_000
-_LEAST_DROPOUT = {"dropout": 0.35, "vector_dropout": 0.4}
+_MIN_DROPOUT = {"dropout": 0.35, "vector_dropout": 0.4}
 """A trained network fits a small corpus sooner than a new one does."""
-_FEWEST_TOKENS = 120_000
+_MIN_TOKENS = 120_000
 """Counted over all epochs. A few sentences need many passes to outweigh the old training."""
-_MOST_EPOCHS = 600
+_MAX_EPOCHS = 600
 
 
 class WarmStart(NamedTuple):
@@ -67,14 +67,14 @@ class WarmStart(NamedTuple):
         Adam takes full steps even where there is little to learn, and at the full rate would soon
         overwrite the network. So the rate goes by how new the corpus is, or else by how large.
         """
-        if not (network := design.network):
+        if not (network := design.network) or not start.tagger.network:
             return design
         pace = max(2 * self.novelty**2, tokens / _TOKENS_FOR_FULL_RATE, _LOWEST_RATE)
-        epochs = max(network.epochs, min(_FEWEST_TOKENS // max(tokens, 1), _MOST_EPOCHS))
+        epochs = max(network.epochs, min(_MIN_TOKENS // max(tokens, 1), _MAX_EPOCHS))
         if start.frozen.any():
             pace, network = min(pace, _RATE_WITH_KEPT_LABELS), replace(network, decay=0.0)
         else:
-            dropouts = {key: max(getattr(network, key), x) for key, x in _LEAST_DROPOUT.items()}
+            dropouts = {key: max(getattr(network, key), x) for key, x in _MIN_DROPOUT.items()}
             network = replace(network, **dropouts)
         rate = network.rate * min(pace, 1)
         return design._replace(network=replace(network, rate=rate, epochs=epochs))
@@ -132,7 +132,7 @@ def check_continuable(old: Recipe, new: Recipe) -> None:
             holds if key == "features" else _extends_network(before, after)
         )
     for key in (key for key, holds in kept.items() if not holds):
-        raise new.mistake(
+        raise new.error_at(
             (key,),
             f'The model that is continued rests on its own "{key}". A recipe for it may add '
             "groups of features and [[extra_annotator]] tables, and change rates and epochs.",

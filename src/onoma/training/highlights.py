@@ -28,7 +28,7 @@ MOST = 10
 """How many features are kept for each label."""
 COMMON = 5
 _BEGINNING = "lower_prefix4"
-_FEATURES_A_RUN = 1024
+_FEATURES_PER_RUN = 1024
 _WEAK = 0.01
 
 
@@ -111,7 +111,7 @@ def _candidates(
         )
         if not len(features := np.flatnonzero(flags).astype(np.int32)):
             continue
-        runs = np.array_split(features, -(-len(features) // _FEATURES_A_RUN))
+        runs = np.array_split(features, -(-len(features) // _FEATURES_PER_RUN))
         by_tag = np.vstack([weights_around(tagger, run).max(axis=1) for run in runs]).T
         for own in tags:
             strengths = by_tag[own].max(axis=0)

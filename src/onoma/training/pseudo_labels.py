@@ -12,11 +12,11 @@ from onoma.annotators.base import Annotator
 from onoma.document import Document, Entity, outermost
 from onoma.formats.alignment import aligned
 from onoma.formats.corpora import labels_in
-from onoma.formats.nesting import nested, ordered
-from onoma.mentions.coarse import COARSE, coarse_label
+from onoma.formats.nesting import assign_depths, sort_entities
+from onoma.mentions.coarse import COARSE_LABELS, coarse_label
 from onoma.model.pipeline import Pipeline
 from onoma.model.recogniser import Model
-from onoma.scoring.partial import known
+from onoma.scoring.partial import known_entities
 
 _SIMILARITY = 0.3
 """A new label is similar to an old one that the model gives to this share of its entities."""
@@ -61,7 +61,7 @@ class PseudoLabels(NamedTuple):
         misses: Counter[str] = Counter()
         for document, found in zip(*self, strict=True):
             guesses = {(entity.start, entity.end, entity.label) for entity in found}
-            for e in known(document.entities):
+            for e in known_entities(document.entities):
                 totals[e.label] += 1
                 readings = ((e.start, e.end, label) for label in (e.label, similar.get(e.label)))
                 misses[e.label] += guesses.isdisjoint(readings)
@@ -85,7 +85,7 @@ class PseudoLabels(NamedTuple):
             covered.update(coarse_label(entity.label) for entity in hit)
         kinds = {kind for kind, count in covered.items() if 2 * count > totals[kind]}
         kinds = kinds.union(map(coarse_label, own)).difference(map(coarse_label, labels - own))
-        return len(kinds.intersection(COARSE, map(coarse_label, old_labels))) >= 2
+        return len(kinds.intersection(COARSE_LABELS, map(coarse_label, old_labels))) >= 2
 
     def completed(self, old_labels: Collection[str], names: dict[str, str]) -> list[Document]:
         """The documents, with the model's entities of the kinds that nobody annotated in them.
@@ -105,7 +105,7 @@ class PseudoLabels(NamedTuple):
 
 def depth_of(documents: Sequence[Document]) -> int:
     """Return the greatest depth of nesting, by containment and not by the `depth` fields."""
-    placed = (nested(known(document.entities)) for document in documents)
+    placed = (assign_depths(known_entities(document.entities)) for document in documents)
     return max((entity.depth for entities in placed for entity in entities), default=0)
 
 
@@ -137,7 +137,9 @@ def _merge(
         trusted = entity.depth - (not is_kept)
         kept += [entity] * is_kept
     confirmed = set(map(key, kept))
-    return ordered([*kept, *(entity for entity in wanted if as_given(entity) not in confirmed)])
+    return sort_entities(
+        [*kept, *(entity for entity in wanted if as_given(entity) not in confirmed)]
+    )
 
 
 def _overlaps(entities: list[Entity], apart: list[Entity]) -> Iterator[tuple[Entity, Entity]]:

@@ -8,8 +8,8 @@ from onoma.crf.lattice import ILLEGAL
 from onoma.crf.objective import PartialLabels
 from onoma.features.batch import Spans
 from onoma.model.nesting import Parents
-from onoma.runtime.arrays import Ints, positions
-from onoma.runtime.simd import padded
+from onoma.runtime.arrays import Bytes, Ints, positions
+from onoma.runtime.simd import pad_to_lanes
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.training import Sample
 from onoma.training.gold import Gaps, Gold
@@ -29,15 +29,21 @@ def parent_labels_at(gold: Gold, depth: int) -> set[str]:
     return {gold.labels[n] for n in np.unique(outer.labels[outer.ends.searchsorted(inner.ends)])}
 
 
-def single_token_leaf_labels(gold: Gold, depth: int) -> list[str]:
-    """Return the labels whose one-token spans are frequent, and hardly ever hold another span."""
-    outer, inner = gold.levels[depth : depth + 2]
+def single_token_leaf_labels(outer: Spans, inner: Spans, label_count: int) -> np.ndarray:
+    """Flag the labels whose one-token spans are frequent, and hardly ever hold another span."""
     alone, holds = outer.ends - outer.starts == 1, np.zeros(len(outer.ends), np.bool_)
     holds[outer.ends.searchsorted(inner.ends)] = True
-    total, parents = (
-        np.bincount(outer.labels, of, len(gold.labels)) for of in (alone, alone & holds)
-    )
-    return [gold.labels[n] for n in np.flatnonzero(parents + 1 < total * _RARE)]
+    total, parents = (np.bincount(outer.labels, of, label_count) for of in (alone, alone & holds))
+    flags: np.ndarray = parents + 1 < total * _RARE
+    return flags
+
+
+def min_parent_lengths(levels: Sequence[Spans], depth: int, label_count: int) -> Bytes:
+    """Return a level's `min_parent_length`. Most sentences then need no next level."""
+    (outer, inner), lengths = levels[depth : depth + 2], np.zeros(label_count, np.uint8)
+    lengths[outer.labels[outer.ends.searchsorted(inner.ends)]] = 1
+    lengths[single_token_leaf_labels(outer, inner, label_count)] *= 2
+    return lengths
 
 
 def numbers_of(names: Sequence[str], labels: Sequence[str]) -> Ints:
@@ -60,7 +66,7 @@ def sample_of(gold: Gold, depth: int, tags: TagSet, parent_labels: set[str]) -> 
 def _partial_labels(gaps: Gaps, tags: TagSet, spans: Spans) -> PartialLabels:
     """Outside the spans, a token in a gap may have any label that was not annotated there."""
     ruled_out = np.array([[*(name in kind for name in tags.labels), 0] for kind in gaps.annotated])
-    penalties = np.full((len(ruled_out), padded(len(tags))), ILLEGAL, np.float32)
+    penalties = np.full((len(ruled_out), pad_to_lanes(len(tags))), ILLEGAL, np.float32)
     penalties[:, : len(tags)] *= ruled_out[:, tags.labels_of(np.arange(len(tags), dtype=np.int32))]
     sets = gaps.kinds.copy()
     sets[positions(spans.starts, spans.ends)] = -1

@@ -10,7 +10,7 @@ from onoma.document import Document
 from onoma.errors import OnomaError
 from onoma.formats.corpora import (
     Labelled,
-    corpus_of,
+    as_corpus,
     labels_in,
     partial_corpus_of,
     require_entities,
@@ -20,7 +20,7 @@ from onoma.model.recipe import load_recipe, recipe_of
 from onoma.model.recogniser import Model, load
 from onoma.recipes.reading import read_recipe
 from onoma.recipes.recipe import Recipe
-from onoma.runtime.paths import PathLike, several
+from onoma.runtime.paths import PathLike, as_list
 from onoma.runtime.threads import thread_count
 from onoma.training import fine_tuning
 from onoma.training.highlights import add_highlights
@@ -55,13 +55,13 @@ def train(
     if earlier is None and keep_labels is not None:
         raise OnomaError("There are no labels to keep or drop without a model to continue from.")
     chosen = _recipe(recipe, language, earlier)
-    for path in several(vectors):
+    for path in as_list(vectors):
         chosen = with_vectors(chosen, path)
     rules = (
         earlier.language if earlier else languages.language(language or chosen.settings.language)
     )
-    documents = [*corpus_of(corpus), *partial_corpus_of(partial)]
-    held_out = None if dev is None else corpus_of(dev)
+    documents = [*as_corpus(corpus), *partial_corpus_of(partial)]
+    held_out = None if dev is None else as_corpus(dev)
     require_entities(documents, "training")
     if held_out is not None:
         require_entities(held_out, "dev")

@@ -30,10 +30,10 @@ from onoma.training.fine_tuning import WarmStart
 from onoma.training.gold import Gold
 from onoma.training.samples import (
     labels_at,
+    min_parent_lengths,
     numbers_of,
     parent_labels_at,
     sample_of,
-    single_token_leaf_labels,
 )
 
 Progress = Callable[[str, float, float], None]
@@ -80,9 +80,9 @@ class Trainer(NamedTuple):
             check_chunkers(
                 recipe, matched, labels_in(documents).union(earlier.labels if earlier else ())
             )
-        if context.lacked:
-            lacked = ", ".join(context.lacked)
-            message = f"Training without the optional {lacked}. --resources DIR supplies them."
+        if context.missing:
+            missing = ", ".join(context.missing)
+            message = f"Training without the optional {missing}. --resources DIR supplies them."
             warnings.warn(message, OnomaWarning, stacklevel=3)
         read = recipe.attributes().union(*(annotator.reads() for annotator in context.built))
         needed = [name for name in columns if name in read and name not in written]
@@ -114,8 +114,7 @@ class Trainer(NamedTuple):
         labels = sorted(set(gold.labels).union(*inherited))
         levels: list[Level] = []
         parent_labels: set[str] = set()
-        swaps = self.recipe.settings.swap_names
-        augmented = augment_with_swapped_names(gold, self.recipe.attributes()) if swaps else gold
+        augmented = self._augment(gold) if self.recipe.settings.swap_names else gold
         for depth in range(depths):
             own = tuple(sorted(labels_at(gold, depth) | inherited[depth]))
             tags, design = TagSet(self.recipe.settings.scheme, own), self.recipe.design(depth)
@@ -139,10 +138,8 @@ class Trainer(NamedTuple):
                 warm_start.parent_labels(depth) if warm_start else set()
             )
             levels.append(level := Level.of(tagger, parent_labels, labels))
-            if parent_labels and not warm_start:  # most sentences then need no next level
-                level.min_parent_length[
-                    numbers_of(single_token_leaf_labels(gold, depth), labels)
-                ] *= 2
+            if parent_labels and not warm_start:  # then `labels` are the gold's
+                level.min_parent_length = min_parent_lengths(gold.levels, depth, len(labels))
         card = {
             "recipe": Path(self.recipe.name).name,
             "sentences": len(gold.sentences),
@@ -153,6 +150,15 @@ class Trainer(NamedTuple):
         inputs = self.language, self.columns, self.annotators
         pipeline = Pipeline(labels, *inputs, levels, self.recipe.table, card, chunkers)
         return calibrate_on(pipeline, dev) if dev else pipeline
+
+    def _augment(self, gold: Gold) -> Gold:
+        """States depend on the context, so the encoder reads the new sentences."""
+        encoders = [annotator for annotator in self.annotators if annotator.states()]
+        attributes = self.recipe.attributes().union(*(encoder.reads() for encoder in encoders))
+        augmented = augment_with_swapped_names(gold, attributes)
+        for encoder in encoders:
+            encoder.annotate(augmented.batch)
+        return augmented
 
 
 def calibrate_on(pipeline: Pipeline[Annotator], dev: Gold) -> Pipeline[Annotator]:

@@ -5,9 +5,9 @@ from itertools import count
 from pathlib import Path
 
 from onoma import languages
-from onoma.annotators.vectors.learning import learn_table
+from onoma.annotators.vectors.skip_gram import learn_table
 from onoma.annotators.vectors.table import Table
-from onoma.annotators.vectors.text_files import table_in
+from onoma.annotators.vectors.text_files import read_vector_file
 from onoma.errors import OnomaError
 from onoma.recipes.recipe import Recipe
 from onoma.runtime.paths import PathLike
@@ -33,7 +33,7 @@ def learn_vectors(
 
 def read_vectors(path: PathLike, *, language: str | None = None) -> Table:
     """Compile a text file as word2vec, fastText and GloVe write them, or read a saved table."""
-    return table_in(Path(path), languages.language(language))
+    return read_vector_file(Path(path), languages.language(language))
 
 
 def with_vectors(recipe: Recipe, path: PathLike) -> Recipe:

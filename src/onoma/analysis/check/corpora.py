@@ -11,15 +11,15 @@ from onoma.analysis.check.offset_errors import find_offset_errors
 from onoma.analysis.check.result import Checkup, Contents
 from onoma.document import UNKNOWN, Corpus, Document, Entity
 from onoma.errors import OnomaWarning
-from onoma.formats.alignment import aligned, described
-from onoma.formats.reading import Reading, read_path
+from onoma.formats.alignment import aligned, describe_entity
+from onoma.formats.reading import ReadOptions, read_corpus
 from onoma.formats.rows import tokens_of
-from onoma.formats.source import Finding, counted, place_of, quoted
+from onoma.formats.source import Finding, format_count, place_of, quote
 from onoma.languages import language as language_named
 from onoma.runtime.paths import PathLike
-from onoma.runtime.unicode import composed
+from onoma.runtime.unicode import compose
 from onoma.scoring.measures import span_and_type
-from onoma.scoring.partial import known
+from onoma.scoring.partial import known_entities
 
 if TYPE_CHECKING:
     from onoma.model.recogniser import Model
@@ -37,7 +37,7 @@ def check(
     `onoma.read`. A fault that `read` would stop at is a finding here, if it can be read past.
     """
     findings: list[Finding] = []
-    options = Reading(**{**reading, "strict": True}, findings=findings)
+    options = ReadOptions(**{**reading, "strict": True}, findings=findings)
     rules = model.language if model and language is None else language_named(language)
     corpora: list[tuple[str, list[Document]]] = []
     for path in paths:
@@ -53,10 +53,10 @@ def check(
     return Checkup([_count_contents(*corpus) for corpus in corpora], findings)
 
 
-def _read(path: PathLike, options: Reading, findings: list[Finding]) -> Corpus:
+def _read(path: PathLike, options: ReadOptions, findings: list[Finding]) -> Corpus:
     """Read a corpus, and add the reader's warnings to the findings."""
     with warnings.catch_warnings(record=True, action="always", category=OnomaWarning) as caught:
-        corpus = read_path(path, options)
+        corpus = read_corpus(path, options)
     ours = (
         str(given.message) for given in caught or () if issubclass(given.category, OnomaWarning)
     )
@@ -77,15 +77,17 @@ def _count_contents(name: str, documents: Sequence[Document]) -> Contents:
 def _find_crossing_and_repeated(document: Document) -> Iterator[Finding]:
     """Report the entities that cross an earlier one or repeat it."""
     enclosing: list[Entity] = []
-    for entity in sorted(known(document.entities), key=lambda e: (e.start, -e.end, e.label)):
+    for entity in sorted(
+        known_entities(document.entities), key=lambda e: (e.start, -e.end, e.label)
+    ):
         while enclosing and enclosing[-1].end <= entity.start:
             enclosing.pop()
         outer = enclosing[-1] if enclosing else None
         if outer and outer.end < entity.end:
-            message = f"{described(entity)} crosses {described(outer)}."
+            message = f"{describe_entity(entity)} crosses {describe_entity(outer)}."
             yield Finding("crossing", place_of(document, entity.start), message)
         elif outer and span_and_type(outer) == span_and_type(entity):
-            message = f"{described(entity)} is there twice."
+            message = f"{describe_entity(entity)} is there twice."
             yield Finding("repeated", place_of(document, entity.start), message)
         else:
             enclosing.append(entity)
@@ -102,11 +104,13 @@ def _find_lookalike_labels(documents: Iterable[Document]) -> Iterator[Finding]:
                 first_places[entity.label] = place_of(document, entity.start)
     spellings = defaultdict(list)
     for label, _ in counts.most_common():
-        letters = "".join(filter(str.isalnum, composed(label, "NFKC").casefold()))
+        letters = "".join(filter(str.isalnum, compose(label, "NFKC").casefold()))
         spellings[letters if label != UNKNOWN and letters else label].append(label)
     for usual, *others in spellings.values():
         for label in others:
-            ours, theirs = (f"{quoted(x)} ({counted(counts[x], 'time')})" for x in (label, usual))
+            ours, theirs = (
+                f"{quote(x)} ({format_count(counts[x], 'time')})" for x in (label, usual)
+            )
             yield Finding("labels", first_places[label], f"{ours} is a type apart from {theirs}.")
 
 
@@ -120,11 +124,9 @@ def _find_shared_sentences(corpora: Sequence[tuple[str, list[Document]]]) -> Ite
             for first, last in tokens.sentences():
                 if last - first >= _MIN_OVERLAP_TOKENS:
                     text = document.text[tokens.starts[first] : tokens.ends[last - 1]]
-                    key = composed("".join(text.split()).casefold())
+                    key = compose("".join(text.split()).casefold())
                     place = place_of(document, tokens.starts[first])
                     own.setdefault(key, place)
                     if key in earlier:
-                        yield Finding(
-                            "overlap", place, f"{quoted(text)} is also at {earlier[key]}."
-                        )
+                        yield Finding("overlap", place, f"{quote(text)} is also at {earlier[key]}.")
         earlier = own | earlier

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from onoma.document import Document, Entity
 from onoma.errors import OnomaError
 from onoma.formats.rows import tokens_of
-from onoma.formats.source import Finding, place_of, quoted, shown
+from onoma.formats.source import Finding, place_of, printable, quote
 from onoma.scoring.measures import span_and_type
-from onoma.scoring.partial import known, scorable_predictions
+from onoma.scoring.partial import known_entities, scorable_predictions
 
 if TYPE_CHECKING:
     from onoma.model.recogniser import Model
@@ -28,7 +28,7 @@ def find_label_errors(model: "Model", documents: Sequence[Document]) -> Iterator
 
     Only the types that both the model and the corpus have are compared.
     """
-    used = {entity.label for document in documents for entity in known(document.entities)}
+    used = {entity.label for document in documents for entity in known_entities(document.entities)}
     labels = used.intersection(model.labels)
     if not labels:
         raise OnomaError(
@@ -42,7 +42,7 @@ def find_label_errors(model: "Model", documents: Sequence[Document]) -> Iterator
         predicted = [
             e for e in scorable_predictions(document, tagged.entities) if e.depth <= deepest
         ]
-        gold, predictions = _SpanIndex(known(document.entities)), _SpanIndex(predicted)
+        gold, predictions = _SpanIndex(known_entities(document.entities)), _SpanIndex(predicted)
         for prediction in predicted:
             if prediction.label in labels and not gold.has(prediction):
                 conflicts = [
@@ -90,7 +90,7 @@ class _SpanIndex:
 
 
 def _describe_disagreement(prediction: Entity, conflicts: list[Entity]) -> str:
-    label = shown(prediction.label)
+    label = printable(prediction.label)
     if not conflicts:
         return f"{label}, but not labelled"
     if same := [
@@ -98,8 +98,10 @@ def _describe_disagreement(prediction: Entity, conflicts: list[Entity]) -> str:
         for conflict in conflicts
         if (conflict.start, conflict.end) == (prediction.start, prediction.end)
     ]:
-        return f"{label}, but labelled {shown(same[0].label)}"
-    return f"{label}, but the label {shown(conflicts[0].label)} is on {quoted(conflicts[0].text)}"
+        return f"{label}, but labelled {printable(same[0].label)}"
+    return (
+        f"{label}, but the label {printable(conflicts[0].label)} is on {quote(conflicts[0].text)}"
+    )
 
 
 def _rank_missed_entities(
@@ -118,7 +120,7 @@ def _rank_missed_entities(
                 uses[bool(gold.overlapping(Entity(start, end, word, "")))][word] += 1
     for document, entity in missed:
         unlabelled, labelled = uses[False][entity.text], uses[True][entity.text]
-        cause = f"no name, as in {unlabelled} other places, but labelled {shown(entity.label)}"
+        cause = f"no name, as in {unlabelled} other places, but labelled {printable(entity.label)}"
         yield unlabelled / (unlabelled + labelled + 1), document, entity, cause
 
 
@@ -126,5 +128,5 @@ def _in_context(text: str, entity: Entity) -> str:
     before = text[max(entity.start - _CONTEXT_CHARACTERS, 0) : entity.start]
     after = text[entity.end : entity.end + _CONTEXT_CHARACTERS]
     return "".join(
-        shown(part.replace("\n", " ")) for part in (before, "[", entity.text, "]", after)
+        printable(part.replace("\n", " ")) for part in (before, "[", entity.text, "]", after)
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from onoma.document import Document
 from onoma.formats.offsets import UNITS, UTF16, Unit, is_whole
-from onoma.formats.source import Finding, place_of, quoted
+from onoma.formats.source import Finding, place_of, quote
 
 _MIN_MISALIGNED = 3
 _MAX_SHIFT = 30
@@ -106,5 +106,5 @@ def _try_correction(
         return None
     on_letters = sum(text[a].isalnum() and text[b - 1].isalnum() for text, _, (a, b) in fitting)
     text, old, new = repaired[0]
-    example = f"{quoted(text[slice(*old)])} becomes {quoted(text[slice(*new)])}"
+    example = f"{quote(text[slice(*old)])} becomes {quote(text[slice(*new)])}"
     return _Trial(len(fitting), on_letters, len(sample), example)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from onoma.formats.source import Finding, counted, shown
-from onoma.runtime.tabulation import table
+from onoma.formats.source import Finding, format_count, printable
+from onoma.runtime.tabulation import format_table
 
 FAULTS = {
     "tags": "Illegal tags",
@@ -57,7 +57,7 @@ class Checkup(NamedTuple):
 
     def to_text(self, most: int | None = None) -> str:
         faults, remarks = len(self.faults), len(self.findings) - len(self.faults)
-        verdict = f"{counted(faults, 'fault')} and {counted(remarks, 'remark')}."
+        verdict = f"{format_count(faults, 'fault')} and {format_count(remarks, 'remark')}."
         return "\n\n".join([self._table(), *self._sections(most), verdict])
 
     def _table(self) -> str:
@@ -68,10 +68,10 @@ class Checkup(NamedTuple):
         ]
         rows.append(["entities", *(f"{sum(c.entities.values()):,}" for c in self.corpora)])
         rows += [
-            [f"  {shown(label)}", *(f"{c.entities.get(label, 0):,}" for c in self.corpora)]
+            [f"  {printable(label)}", *(f"{c.entities.get(label, 0):,}" for c in self.corpora)]
             for label, _ in totals.most_common()
         ]
-        return table([["", *(corpus.name for corpus in self.corpora)], *rows])
+        return format_table([["", *(corpus.name for corpus in self.corpora)], *rows])
 
     def _sections(self, limit: int | None) -> Iterator[str]:
         for kind, title in (FAULTS | REMARKS).items():

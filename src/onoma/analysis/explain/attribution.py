@@ -51,8 +51,8 @@ class Comparison(NamedTuple):
                 "the recall setting", "recall", -self.tagger.recall * float(signs[:, 0].sum())
             )
         )
-        if self.tagger.encoder:
-            parts += self._network(self.tagger.encoder, signs, _Names(values, words))
+        for encoder in self.tagger.encoders:
+            parts += self._network(encoder, signs, _Names(values, words))
         sums: dict[tuple[str, str], float] = {}
         for part in parts:
             sums[part.name, part.kind] = sums.get((part.name, part.kind), 0.0) + part.amount
@@ -87,8 +87,12 @@ class Comparison(NamedTuple):
                 name = names.of_value(name, token)
             elif kind == "vectors":
                 name = f'vector of "{names.words[token]}" in {name}'
+            elif kind == "state":
+                name = f'"{names.words[token]}" in its context'
+            elif kind == "word":
+                name = f'word "{names.words[token]}"'
             else:
-                name = "the network's bias"
+                name = "the network's bias" if kind == "bias" else "the words in combination"
             yield Contribution(name, "network", amount)
 
 

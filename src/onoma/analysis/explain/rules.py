@@ -41,7 +41,7 @@ def rule_decisions(
     for reason in _selected(parts, batch, first, last):
         yield Contribution(reason, "selection", 0.0)
     for chunker in parts.chunkers:
-        for source, label in chunker.numbered(parts.labels).items():
+        for source, label in chunker.label_numbers(parts.labels).items():
             for spans in chunker.chunks(batch, {source: label}, whole):
                 for text in touching(spans):
                     name = f'{chunker.name} takes "{text}" for {parts.labels[label]}, by {source}'

@@ -2,9 +2,9 @@
 
 from onoma.analysis.report.page import render_page
 from onoma.analysis.report.statistics import Statistics
-from onoma.formats.corpora import Labelled, corpus_of
+from onoma.formats.corpora import Labelled, as_corpus
 from onoma.model.recogniser import Model
-from onoma.runtime.atomic import replacing
+from onoma.runtime.atomic import atomic_file
 from onoma.runtime.paths import PathLike
 
 
@@ -14,7 +14,7 @@ class Analysis(Statistics):
         return render_page(self)
 
     def save(self, path: PathLike) -> None:
-        with replacing(path) as stream:
+        with atomic_file(path) as stream:
             stream.write(self.html().encode())
 
     def __repr__(self) -> str:
@@ -28,5 +28,5 @@ def analyse(
 
     With the training corpus, seen and unseen names are also scored apart.
     """
-    documents, training = corpus_of(gold), None if train is None else corpus_of(train)
+    documents, training = as_corpus(gold), None if train is None else as_corpus(train)
     return Analysis.of(documents, list(model.pipe(documents)), training, metric)

@@ -8,7 +8,7 @@ from onoma.analysis.report.chart import precision_recall_svg
 from onoma.analysis.report.outcomes import ERROR_KINDS, Outcome
 from onoma.analysis.report.statistics import NOTHING, OTHER_SPAN, Interval, Statistics
 from onoma.document import Entity
-from onoma.formats.html import STYLE, escaped, markup
+from onoma.formats.html import STYLE, escape_html, markup
 from onoma.scoring.report import Counts
 
 MAX_EXAMPLES = 200
@@ -36,9 +36,9 @@ def render_page(statistics: Statistics) -> str:
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{escaped(statistics.title)}</title>
+<title>{escape_html(statistics.title)}</title>
 <style>{STYLE}{style}</style></head>
-<body><h1>{escaped(statistics.title)}</h1><nav>{links}</nav>
+<body><h1>{escape_html(statistics.title)}</h1><nav>{links}</nav>
 {body}
 </body></html>
 """
@@ -59,7 +59,12 @@ def _scores_section(statistics: Statistics) -> Iterator[str]:
     if report.unscored:
         yield f"<p>The metric leaves out {report.unscored:,} of the predictions.</p>"
     rows = (
-        [escaped(label), *_count_cells(counts), _format_interval(bounds), _bar(counts.f1, bounds)]
+        [
+            escape_html(label),
+            *_count_cells(counts),
+            _format_interval(bounds),
+            _bar(counts.f1, bounds),
+        ]
         for label, counts in report.types.items()
         for bounds in [intervals.types[label]]
     )
@@ -77,9 +82,9 @@ def _confusion_section(statistics: Statistics) -> Iterator[str]:
         f"boundaries, or at another level, counts under {OTHER_SPAN}.</p>"
         '<div class="wide"><table class="confusion"><tr><td></td>'
     )
-    yield from (f'<th scope="col"><span>{escaped(label)}</span></th>' for label in labels)
+    yield from (f'<th scope="col"><span>{escape_html(label)}</span></th>' for label in labels)
     for gold in labels:
-        yield f'</tr><tr><th scope="row">{escaped(gold)}</th>'
+        yield f'</tr><tr><th scope="row">{escape_html(gold)}</th>'
         for label in labels:
             count = cells[gold, label]
             shade = (
@@ -171,7 +176,7 @@ def _example(statistics: Statistics, error: Outcome, times: int) -> str:
     gold, predicted = statistics.entities_of(error.document)
     notes = [f"{times} times"] * (times > 1) + [document.id or "", document.origin or ""]
     return (
-        f"<article><small>{escaped(' · '.join(filter(None, notes)))}</small>"
+        f"<article><small>{escape_html(' · '.join(filter(None, notes)))}</small>"
         f"{line('Gold', gold)}{line('Model', predicted)}</article>\n"
     )
 

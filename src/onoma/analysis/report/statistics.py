@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 
 from onoma.analysis.report.outcomes import CORRECT, Outcome, pair_entities
 from onoma.document import Document, Entity
-from onoma.runtime.unicode import composed
+from onoma.runtime.unicode import compose
 from onoma.scoring.bootstrap import FEWEST_DOCUMENTS, interval, resampled_f1
 from onoma.scoring.metrics import METRICS, score
 from onoma.scoring.report import Counts, Report
@@ -165,4 +165,4 @@ def _counts_of(outcome: Outcome) -> list[tuple[Entity, int]]:
 
 def _spelling(entity: Entity) -> str:
     """Drop the spaces, since a corpus puts them between all tokens and raw text does not."""
-    return composed("".join(entity.text.split()))
+    return compose("".join(entity.text.split()))

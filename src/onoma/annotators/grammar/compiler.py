@@ -21,8 +21,8 @@ from onoma.annotators.grammar.syntax import parse
 from onoma.errors import OnomaError
 from onoma.features import attributes
 from onoma.runtime.arrays import Ints, bounds_of
-from onoma.runtime.decoding import read_text
-from onoma.runtime.unicode import composed
+from onoma.runtime.decoding import normalise_line_ends, read_text
+from onoma.runtime.unicode import compose
 
 _MAX_CHARACTERS = 200_000
 _MAX_STATES = 30_000
@@ -58,7 +58,7 @@ def _read_rules(first: Path | str, context: BuildContext) -> Iterator[e.Rule]:
     for source in sources:
         text = read_text(source) if isinstance(source, Path) else source
         budget.spend(Place(_name_of(source), text, 0), len(text))
-        text = composed(text).replace("\r\n", "\n").replace("\r", "\n")
+        text = normalise_line_ends(compose(text))
         for statement in parse(text, _name_of(source)):
             if isinstance(statement, e.Rule):
                 yield statement

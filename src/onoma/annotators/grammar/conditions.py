@@ -18,7 +18,7 @@ from onoma.features import attributes
 from onoma.runtime.keys import key_of
 from onoma.text.strings import Strings
 from onoma.text.tokeniser import tokenise
-from onoma.text.words import lowered, normalised
+from onoma.text.words import lower_case, normalise
 
 _MAX_WORDS = 1_000_000
 
@@ -186,6 +186,6 @@ class Conditions:
                 f"no word has this pattern. {choices(text, attributes.PATTERNS)}"
             )
         if (form := self._form_of(name)) in attributes.FORMS and not name.endswith("shape"):
-            spelled = normalised(Strings.of([text]), self.language)
-            text = (lowered(spelled, self.language) if form == "lower" else spelled).texts()[0]
+            spelled = normalise(Strings.of([text]), self.language)
+            text = (lower_case(spelled, self.language) if form == "lower" else spelled).texts()[0]
         return HasValue(place, name, frozenset([key_of(text)]))

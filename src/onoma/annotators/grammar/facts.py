@@ -18,7 +18,7 @@ from onoma.annotators.lists.gazetteer import Gazetteer
 from onoma.features.attributes import FORMS
 from onoma.runtime.keys import KeyIndex
 from onoma.text.strings import Strings
-from onoma.text.words import normalised
+from onoma.text.words import normalise
 
 _MAX_FACTS = 2048
 _MAX_CHARACTERS = 20_000
@@ -115,9 +115,7 @@ class Facts:
                 return self._inside_word(part.body)
             case e.Text():
                 self._budget.spend(place, len(part.text) // 8)
-                codes = normalised(
-                    Strings.of([part.text]), self._conditions.language
-                ).codes.tolist()
+                codes = normalise(Strings.of([part.text]), self._conditions.language).codes.tolist()
                 return e.Concatenation(
                     place, [character_set(place, [(c, c)], part.any_case) for c in codes]
                 )

@@ -18,7 +18,7 @@ from onoma.annotators.lists.gazetteer import BEGIN, INSIDE, OUTSIDE
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Bytes, Ints, Keys, require, require_array, require_bounds
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import ABSENT, SEED, KeyIndex, extend, find
+from onoma.runtime.keys import ABSENT, SEED, KeyIndex, extend_key, find
 
 ALWAYS = 0
 """The fact that holds of every token."""
@@ -216,12 +216,12 @@ def _match(
         length = sentences[sentence + 1] - first
         for gap in range(length + 1):
             contexts[AT_START, gap], contexts[AT_END, gap] = gap == 0, gap == length
-            situations[gap] = extend(SEED, np.uint64((gap == 0) + 2 * (gap == length)))
+            situations[gap] = extend_key(SEED, np.uint64((gap == 0) + 2 * (gap == length)))
         for part in range(len(present)):
             present[part] = 0
             for gap in range(1, length + 1):
                 present[part] |= facts[first + gap - 1, part]
-                situations[gap] = extend(situations[gap], facts[first + gap - 1, part])
+                situations[gap] = extend_key(situations[gap], facts[first + gap - 1, part])
         for program in range(len(programs)):
             # Most programs have no trigger in most sentences.
             possible = np.uint64(0)
@@ -240,7 +240,7 @@ def _match(
                         triggered |= triggers[program, part] & facts[token, part]
                 if not triggered and not count:
                     continue
-                key = extend(situations[gap], np.uint64(program))
+                key = extend_key(situations[gap], np.uint64(program))
                 slot = np.int64(key % np.uint64(_CACHE_SLOTS))
                 is_cached = triggered != 0 and cached_keys[slot] == key
                 generation += 1
@@ -284,7 +284,7 @@ def _match(
                 for gap in range(length + 1):
                     contexts[FIRST_CONTEXT + program, gap] = reach[gap] >= 0
                     if reach[gap] >= 0:
-                        situations[gap] = extend(situations[gap], np.uint64(program))
+                        situations[gap] = extend_key(situations[gap], np.uint64(program))
                 continue
             rule, end = program - first_rule, 0
             for gap in range(length):

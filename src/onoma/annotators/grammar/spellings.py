@@ -13,7 +13,7 @@ from onoma.annotators.lists.gazetteer import PREFILTER_SHIFT, Gazetteer
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Bytes, Codes, Ints, Keys, require, require_array, require_bounds
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import SEED, extend, find, prefetch_keys
+from onoma.runtime.keys import SEED, extend_key, find, prefetch_keys
 from onoma.runtime.simd import prefetch
 from onoma.text.characters import KINDS, LINE_BREAK
 
@@ -173,7 +173,7 @@ def _match_words(
         divisible = len(bits) > 0 and last - first <= MAX_COMPOUND_LENGTH
         key = SEED
         for position in range(first, last if divisible else first):  # most prefixes are looked up
-            key = extend(key, folded[position])
+            key = extend_key(key, folded[position])
             prefetch(masks, prefetch_keys(keys, directory, key, key))
         for automaton in range(len(starts)):
             run = word * len(starts) + automaton + 1
@@ -183,15 +183,15 @@ def _match_words(
                     if divisible and first_jumps[state] < first_jumps[state + 1]:
                         initial = folded[position]
                         swaps = position > first and initial < len(other_case)
-                        key = extend(SEED, initial)
-                        other = extend(SEED, other_case[initial] if swaps else initial)
+                        key = extend_key(SEED, initial)
+                        other = extend_key(SEED, other_case[initial] if swaps else initial)
                         wanted = 0
                         for jump in range(first_jumps[state], first_jumps[state + 1]):
                             wanted |= bits[jumps[jump, 0]]
                         for end in range(position + 1, last + 1):
                             if end > position + 1:
                                 letter = folded[end - 1]
-                                key, other = extend(key, letter), extend(other, letter)
+                                key, other = extend_key(key, letter), extend_key(other, letter)
                             possible = (
                                 prefilter[key >> PREFILTER_SHIFT]
                                 | prefilter[other >> PREFILTER_SHIFT]

@@ -11,7 +11,7 @@ from onoma.errors import OnomaError
 from onoma.features.attributes import FORMS, POSITIONS, TRAITS, form_and_view
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Keys, bounds_of
-from onoma.runtime.keys import KeyIndex, distinct
+from onoma.runtime.keys import KeyIndex, unique_keys
 from onoma.text.language import Language
 from onoma.text.layout import Layout
 from onoma.text.tokeniser import tokenise
@@ -44,10 +44,10 @@ def compile_lists(
             for keys in _entry_keys(batch, match, annotators):
                 lasts = batch.sentences[1:] - 1
                 entry_keys.append(keys[lasts])
-                prefix_keys.append(distinct(np.delete(keys, lasts)))
-        marked.append((distinct(np.concatenate(entry_keys)), np.uint32(1 << bit)))
-    marked.append((distinct(np.concatenate(prefix_keys)), CONTINUES))
-    index = KeyIndex(distinct(np.concatenate([keys for keys, _ in marked])))
+                prefix_keys.append(unique_keys(np.delete(keys, lasts)))
+        marked.append((unique_keys(np.concatenate(entry_keys)), np.uint32(1 << bit)))
+    marked.append((unique_keys(np.concatenate(prefix_keys)), CONTINUES))
+    index = KeyIndex(unique_keys(np.concatenate([keys for keys, _ in marked])))
     masks = np.zeros(len(index), np.uint32)
     for keys, mask in marked:
         masks[index.find(keys)] |= mask

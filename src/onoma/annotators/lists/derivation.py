@@ -11,7 +11,7 @@ _RULE = re.compile(r"-\w*(\s+[-~]\w*)*")
 _MIN_STEM_LENGTH = 3
 
 
-def derived(names: Iterable[str], rules: Path) -> Iterator[str]:
+def derive_words(names: Iterable[str], rules: Path) -> Iterator[str]:
     """Yield the words that the rules derive from each name, by the longest ending that matches.
 
     A rule is an ending and what may replace it: `-ien -ier ~isch`. `~` marks an adjective, which

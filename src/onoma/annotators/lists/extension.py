@@ -9,10 +9,10 @@ from pathlib import Path
 from onoma.document import Document
 from onoma.errors import OnomaError, choices
 from onoma.formats.input_file import read_lines
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 from onoma.runtime.paths import PathLike
-from onoma.runtime.tabulation import table
-from onoma.runtime.unicode import composed
+from onoma.runtime.tabulation import format_table
+from onoma.runtime.unicode import compose
 
 MORFEUSZ = "morfeusz2"
 """The name that stands for the installed Polish dictionary, in place of a file."""
@@ -55,7 +55,7 @@ class Extension:
         rows = [["Lists", *self.base, "Total"]]
         for stage, sizes in self.sizes().items():
             rows.append([stage, *(f"{size:,}" for size in [*sizes.values(), sum(sizes.values())])])
-        return table(rows)
+        return format_table(rows)
 
 
 def extend_lists(
@@ -73,7 +73,7 @@ def extend_lists(
     for name in keep:
         if name not in lists:
             raise OnomaError(f"There is no list {name} to keep. {choices(name, lists)}")
-    base = {name: set(map(composed, entries)) for name, entries in lists.items()}
+    base = {name: set(map(compose, entries)) for name, entries in lists.items()}
     extendable = {name: entries for name, entries in base.items() if name not in keep}
     from_corpus: dict[str, set[str]] = {name: set() for name in base}
     from_dictionary: dict[str, set[str]] = {name: set() for name in base}
@@ -119,7 +119,7 @@ def _corpus_pairs(corpus: Iterable[Document]) -> Pairs:
                 "lists from a lemmatised corpus, such as Liner2 IOB or CoNLL-U."
             )
         pairs.update(zip(lemmas, chain.from_iterable(document.sentences()), strict=True))
-    return ((composed(lemma), composed(form)) for lemma, form in pairs)
+    return ((compose(lemma), compose(form)) for lemma, form in pairs)
 
 
 def _odm_pairs(path: Path) -> Pairs:
@@ -135,7 +135,7 @@ def _odm_pairs(path: Path) -> Pairs:
 
 
 def _morfeusz_pairs(lemmas: Iterable[str]) -> Pairs:
-    with needing("pl", "The Polish dictionary"):
+    with require_extra("pl", "The Polish dictionary"):
         import morfeusz2
     generator = morfeusz2.Morfeusz(analyse=False)
     for lemma in filter(str.isprintable, lemmas):  # it refuses every kind of space

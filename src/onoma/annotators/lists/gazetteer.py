@@ -10,7 +10,7 @@ from onoma.features.attributes import YES
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Codes, Ints, Keys, require, require_array
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import ABSENT, SEED, KeyIndex, extend, find, key_of, prefetch_keys
+from onoma.runtime.keys import ABSENT, SEED, KeyIndex, extend_key, find, key_of, prefetch_keys
 from onoma.runtime.simd import prefetch
 
 MAX_LISTS = 31
@@ -109,7 +109,7 @@ def sequence_keys(values: Keys, bounds: Ints) -> Keys:
 @helper
 def _append_token(key: np.uint64, value: np.uint64) -> np.uint64:
     # Without hashing SEED between them, two tokens would give the same key in either order.
-    return extend(extend(key, SEED), value)
+    return extend_key(extend_key(key, SEED), value)
 
 
 @kernel
@@ -202,4 +202,4 @@ def _match(
                 key = _append_token(key, values[end])
                 mask, end = _mask_of(keys, directory, masks, key), end + 1
             if columns[ambiguity_row, start] != ABSENT:  # no later match covers this token
-                columns[ambiguity_row, start] = extend(SEED, columns[ambiguity_row, start])
+                columns[ambiguity_row, start] = extend_key(SEED, columns[ambiguity_row, start])

@@ -35,7 +35,7 @@ _DELA_LINE = re.compile(r"((?:\\.|[^\\,])+),((?:\\.|[^\\.])*)\.((?:\\.|[^\\/])+)
 _ESCAPE = re.compile(r"\\(.)")
 
 
-class Source(Struct, forbid_unknown_fields=True, omit_defaults=True):
+class ListSource(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """One source of a list's entries: a file, entries in the recipe, or both."""
 
     file: str | None = None

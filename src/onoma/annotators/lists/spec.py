@@ -10,14 +10,14 @@ from msgspec import Struct
 from onoma import formats
 from onoma.annotators.base import BuildContext, Spec
 from onoma.annotators.lists.compiler import compile_lists
-from onoma.annotators.lists.derivation import derived
+from onoma.annotators.lists.derivation import derive_words
 from onoma.annotators.lists.extension import MORFEUSZ, Extension, extend_lists
 from onoma.annotators.lists.gazetteer import Gazetteer
-from onoma.annotators.lists.sources import Source
+from onoma.annotators.lists.sources import ListSource
 from onoma.errors import OnomaError
 from onoma.runtime.decoding import read_text
 
-Sources = dict[str, list[str | Source] | str | Source]
+Sources = dict[str, list[str | ListSource] | str | ListSource]
 """Each list's sources, or its only one. A string is a file that must be there."""
 
 
@@ -78,12 +78,12 @@ def _read_shared_lists(name: str, context: BuildContext) -> Sources:
         ) from None
 
 
-def _read(source: Source, context: BuildContext) -> Iterable[str]:
+def _read(source: ListSource, context: BuildContext) -> Iterable[str]:
     entries = source.read(source.locate(context))
     rules = context.locate(source.derive) if source.derive else None
-    return derived(entries, rules) if rules else entries
+    return derive_words(entries, rules) if rules else entries
 
 
-def _sources(given: list[str | Source] | str | Source) -> list[Source]:
+def _sources(given: list[str | ListSource] | str | ListSource) -> list[ListSource]:
     several = given if isinstance(given, list) else [given]
-    return [Source(source) if isinstance(source, str) else source for source in several]
+    return [ListSource(source) if isinstance(source, str) else source for source in several]

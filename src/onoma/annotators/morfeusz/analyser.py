@@ -12,7 +12,7 @@ import numpy as np
 
 from onoma.annotators.morfeusz.tags import TagTable
 from onoma.runtime.arrays import Ints, Keys, bounds_of
-from onoma.runtime.extras import needing
+from onoma.runtime.extras import require_extra
 from onoma.text.characters import code_points
 from onoma.text.layout import lengths_of
 from onoma.text.strings import Strings, span_keys
@@ -58,7 +58,7 @@ class Analyser:
     """One instance serves a process. morfeusz2 is not thread-safe, so calls take a lock."""
 
     def __init__(self) -> None:
-        with needing("pl", "Polish morphology"):
+        with require_extra("pl", "Polish morphology"):
             import morfeusz2
         self.seconds = 0.0
         """The time spent inside morfeusz2 so far."""

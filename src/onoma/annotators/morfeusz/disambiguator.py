@@ -19,8 +19,8 @@ from onoma.annotators.morfeusz.tags import CATEGORIES, MAX_VALUES, VALUES, TagTa
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Bytes, Floats, Ints, Keys, bounds_of
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import SEED, extend
-from onoma.runtime.simd import LANES, add, load, spread, store
+from onoma.runtime.keys import SEED, extend_key
+from onoma.runtime.simd import LANES, add, broadcast, load, store
 
 _BITS = 18
 _SHIFT = np.uint64(64 - _BITS)
@@ -119,7 +119,7 @@ def update_weights(
 
 @helper
 def _hash_weight(salt: int, first: np.uint64, second: np.uint64) -> int:
-    return int(np.int64(extend(extend(SEED + np.uint64(salt), first), second) >> _SHIFT))
+    return int(np.int64(extend_key(extend_key(SEED + np.uint64(salt), first), second) >> _SHIFT))
 
 
 @helper
@@ -212,7 +212,7 @@ def _viterbi(
                             )
             if count > 1:
                 for block in range(0, _ROW, LANES):
-                    store(row, block, spread(0.0))
+                    store(row, block, broadcast(0.0))
                 for feature in range(len(_CONTEXT_FEATURES)):
                     place = _context_row(feature, token, start, end, words, attributes)
                     for block in range(0, _ROW, LANES):

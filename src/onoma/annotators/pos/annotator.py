@@ -20,7 +20,7 @@ class PartsOfSpeech(Annotator, tag="pos"):
     def __post_init__(self) -> None:
         forms = self.spellings.forms() if self.spellings else []
         require(self.tagger.tags.scheme == "plain", "tags")
-        require(not self.tagger.transition_feature and not self.tagger.encoder, "tagger")
+        require(not self.tagger.transition_feature and not self.tagger.encoders, "tagger")
         require(all(attributes.is_built_in(a, forms) for a in self.tagger.attributes()), "tagger")
 
     def attributes(self) -> list[str]:

@@ -11,7 +11,7 @@ from onoma.runtime import container
 from onoma.text.language import Language
 
 
-class Stored(Struct, forbid_unknown_fields=True):
+class StoredTagger(Struct, forbid_unknown_fields=True):
     pos_tagger: PartsOfSpeech | Morphology
     language: Language
     card: dict[str, Any]
@@ -23,11 +23,11 @@ class _Outline(Struct):
     labels: list[str] | None = None
 
 
-def read_stored(stream: BinaryIO, name: str) -> Stored:
+def read_stored(stream: BinaryIO, name: str) -> StoredTagger:
     data = container.read(stream, name)
     with container.validating(name):
         if container.decode(data, _Outline).labels is not None:
             raise OnomaError(
                 f"{name} finds entities, not parts of speech. `onoma train-pos` makes a tagger."
             )
-        return container.decode(data, Stored)
+        return container.decode(data, StoredTagger)

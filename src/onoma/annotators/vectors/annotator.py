@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from onoma.annotators.base import Annotator, BuildContext, Spec, forms_after
-from onoma.annotators.vectors.lookup import FACTS, Matches, Pooled
+from onoma.annotators.vectors.lookup import MATCH_FEATURES, Matches, Pooled
 from onoma.annotators.vectors.recasing import RECASED, recase
 from onoma.annotators.vectors.table import SUFFIX, Table, shipped_table
 from onoma.errors import OnomaError, choices
@@ -49,7 +49,7 @@ class Vectors(Annotator, tag="vectors"):
         return self.form in forms_after(earlier) and not (self.recase and earlier)
 
     def vectors(self) -> dict[str, int]:
-        return {self.name: FACTS + sum(self.pools)}
+        return {self.name: MATCH_FEATURES + sum(self.pools)}
 
     def annotate(self, batch: Batch) -> None:
         assert isinstance(self.table, Table)
@@ -72,7 +72,9 @@ class VectorsSpec(Spec, tag="vectors"):
     recase: bool = False
 
     def build(self, context: BuildContext) -> Vectors:
-        from onoma.annotators.vectors.text_files import table_in  # tagging needs no compression
+        from onoma.annotators.vectors.text_files import (
+            read_vector_file,  # tagging needs no compression
+        )
 
         if self.recase and context.built:
             raise OnomaError(f"{self.name} has recase = true, so it must be the first annotator.")
@@ -81,6 +83,6 @@ class VectorsSpec(Spec, tag="vectors"):
         path = context.locate(self.file)
         assert path
         shipped = path.suffix == SUFFIX and FOLDER in path.parents
-        table = shipped_table(path) if shipped else table_in(path, context.language)
+        table = shipped_table(path) if shipped else read_vector_file(path, context.language)
         first, mean, last = (min(n, table.dimensions) for n in (self.first, self.mean, self.last))
         return Vectors(self.name, self.form, (first, mean, last), self.recase, table)

@@ -7,10 +7,10 @@ import numpy as np
 from onoma.annotators.vectors.table import CENTRE_UNIT, COST_UNIT, Table
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.keys import KeyIndex
-from onoma.runtime.simd import LANES, padded
+from onoma.runtime.simd import LANES, pad_to_lanes
 from onoma.text.strings import Strings
 
-MOST_WORDS = 500_000
+MAX_WORDS = 500_000
 _SAMPLES_PER_CENTRE = 60
 _MAX_DIMENSIONS = 192
 _MAX_CLUSTERS = 1024
@@ -20,20 +20,20 @@ _CELLS_PER_RUN = 250_000
 
 def word_table(words: Strings, vectors: Floats) -> Table:
     """The table for words in order of frequency, at two bits a dimension."""
-    vectors = whitened(vectors, _MAX_DIMENSIONS)
+    vectors = whiten(vectors, _MAX_DIMENSIONS)
     clusters = min(_MAX_CLUSTERS, max(words.size // _SAMPLES_PER_CENTRE, 1))
-    stored = compressed(vectors, clusters, 2 * vectors.shape[1] // LANES)
+    stored = quantise_vectors(vectors, clusters, 2 * vectors.shape[1] // LANES)
     return table_of(words, costs_by_rank(words.size), np.arange(words.size, dtype=np.int32), stored)
 
 
-def whitened(vectors: Floats, dimensions: int) -> Floats:
+def whiten(vectors: Floats, dimensions: int) -> Floats:
     """The principal components of the vectors' directions, each with variance 1."""
     unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     unit -= unit.mean(axis=0)
     variances, axes = np.linalg.eigh((unit.T @ unit).astype(np.float64) / len(unit))
     scaled = (axes / np.sqrt(np.maximum(variances, 1e-3 * variances.mean() + 1e-12)))[:, ::-1]
     kept = scaled[:, :dimensions].astype(np.float32)
-    result: Floats = unit @ np.pad(kept, ((0, 0), (0, padded(kept.shape[1]) - kept.shape[1])))
+    result: Floats = unit @ np.pad(kept, ((0, 0), (0, pad_to_lanes(kept.shape[1]) - kept.shape[1])))
     return result
 
 
@@ -42,7 +42,7 @@ def costs_by_rank(count: int) -> Floats:
     return np.log(10 * np.arange(1, count + 1, dtype=np.float32))
 
 
-def compressed(vectors: Floats, clusters: int, code_bytes: int) -> tuple[np.ndarray, ...]:
+def quantise_vectors(vectors: Floats, clusters: int, code_bytes: int) -> tuple[np.ndarray, ...]:
     """Quantise the vectors, and return a Table's clusters, codes, centres and corrections."""
     centres = _quantise_centres(_k_means(vectors, clusters) if clusters < len(vectors) else vectors)
     exact: Floats = centres.astype(np.float32) / np.float32(CENTRE_UNIT)
@@ -61,7 +61,7 @@ def compressed(vectors: Floats, clusters: int, code_bytes: int) -> tuple[np.ndar
 def table_of(
     entries: Strings, costs: Floats, rows: Ints, stored: Sequence[np.ndarray], pieces: bool = False
 ) -> Table:
-    """Entry i has row `rows[i]` of what `compressed` gave. Of equal entries, the first counts."""
+    """Entry i has row `rows[i]` of `quantise_vectors`' result. The first of duplicates counts."""
     keys, firsts = np.unique(entries.keys(), return_index=True)
     clusters, codes, centres, corrections = stored
     integer_costs = np.rint(costs[firsts] * COST_UNIT).clip(0, 65535).astype(np.uint16)

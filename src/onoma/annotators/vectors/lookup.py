@@ -7,15 +7,15 @@ import numpy as np
 from onoma.annotators.vectors.table import CENTRE_UNIT, COST_UNIT, Table
 from onoma.runtime.arrays import Bytes, Codes, Floats, Ints, Keys, Slots
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import SEED, extend, find, prefetch_keys
-from onoma.runtime.simd import LANES, add, load, multiply_add, prefetch, spread, store
+from onoma.runtime.keys import SEED, extend_key, find, prefetch_keys
+from onoma.runtime.simd import LANES, add, broadcast, load, multiply_add, prefetch, store
 from onoma.text.characters import LOWER_CASE, UPPER_CASE
 from onoma.text.strings import Strings, span_key
 
 WORD_START = "▁"
 """SentencePiece's mark."""
 UNKNOWN_COST = 20 * COST_UNIT
-FACTS = LANES
+MATCH_FEATURES = LANES
 """How many numbers precede the pooled vectors: the word's cost, two shares and its entry count."""
 
 _WORD_START = ord(WORD_START)
@@ -78,7 +78,7 @@ class Pooled(NamedTuple):
 
     @property
     def size(self) -> int:
-        return FACTS + sum(self.pools)
+        return MATCH_FEATURES + sum(self.pools)
 
     def fill(self, words: Ints, vectors: Floats, column: int) -> None:
         table, scratch = self.table, np.empty(self.table.dimensions, np.float32)
@@ -106,9 +106,9 @@ def _segment(
     for word in range(len(facts)):
         before = word_bounds[word] - 1  # position 0 is WORD_START
         length = min(word_bounds[word + 1] - word_bounds[word], _MAX_WORD_LENGTH) + 1
-        key = extend(SEED, np.uint32(_WORD_START))
+        key = extend_key(SEED, np.uint32(_WORD_START))
         for position in range(1, length):
-            key = extend(key, codes[np.uint32(before + position)])
+            key = extend_key(key, codes[np.uint32(before + position)])
         whole = find(keys, directory, key)
         paths[0, length] = 0
         if whole >= 0:
@@ -118,11 +118,15 @@ def _segment(
             for end in range(
                 start - 1, min(start - 1 + _MAX_PIECE_LENGTH, length) if start else -1
             ):
-                key = extend(key, codes[np.uint32(before + end)] if end else np.uint32(_WORD_START))
+                key = extend_key(
+                    key, codes[np.uint32(before + end)] if end else np.uint32(_WORD_START)
+                )
                 prefetch_keys(keys, directory, key, key)
             key, best, chosen, stop = SEED, UNKNOWN_COST + paths[0, start + 1], -1, start + 1
             for end in range(start, min(start + _MAX_PIECE_LENGTH, length)):
-                key = extend(key, codes[np.uint32(before + end)] if end else np.uint32(_WORD_START))
+                key = extend_key(
+                    key, codes[np.uint32(before + end)] if end else np.uint32(_WORD_START)
+                )
                 entry = find(keys, directory, key)
                 if entry >= 0 and costs[entry] + paths[0, end + 1] < best:
                     best, chosen, stop = costs[entry] + paths[0, end + 1], entry, end + 1
@@ -141,9 +145,9 @@ def _segment(
 
 @helper
 def _recased_key(codes: Codes, start: int, end: int, first: np.uint32, lower: Codes) -> np.uint64:
-    key = extend(SEED, first)
+    key = extend_key(SEED, first)
     for position in range(start + 1, end):
-        key = extend(key, lower[codes[np.uint32(position)]])
+        key = extend_key(key, lower[codes[np.uint32(position)]])
     return key
 
 
@@ -152,9 +156,9 @@ def _find_either_case(
     codes: Codes, start: int, end: int, keys: Keys, directory: Ints, lower: Codes, first: np.uint32
 ) -> int:
     """Look up a substring with `first` as its first letter, or failing that in lower case."""
-    key = extend(SEED, first)
+    key = extend_key(SEED, first)
     for position in range(start + 1, end):
-        key = extend(key, codes[np.uint32(position)])
+        key = extend_key(key, codes[np.uint32(position)])
     entry = find(keys, directory, key)
     if entry < 0:
         entry = find(keys, directory, _recased_key(codes, start, end, lower[first], lower))
@@ -205,8 +209,8 @@ def _find_prefix_and_suffix(
 def _cluster_keys(bounds: Ints, entries: Ints, clusters: Slots, keys: Keys) -> None:
     for word in range(len(bounds) - 1):
         if bounds[word] < bounds[word + 1]:
-            keys[0, word] = extend(SEED, clusters[entries[bounds[word]]])
-            keys[1, word] = extend(SEED, clusters[entries[bounds[word + 1] - 1]])
+            keys[0, word] = extend_key(SEED, clusters[entries[bounds[word]]])
+            keys[1, word] = extend_key(SEED, clusters[entries[bounds[word + 1] - 1]])
 
 
 @helper
@@ -233,7 +237,7 @@ def _decode(
 @helper
 def _add_scaled(vector: Floats, size: int, scale: np.float32, vectors: Floats, place: int) -> None:
     for block in range(0, size if scale else 0, LANES):
-        summed = multiply_add(load(vector, block), spread(scale), load(vectors, place + block))
+        summed = multiply_add(load(vector, block), broadcast(scale), load(vectors, place + block))
         store(vectors, place + block, summed)
 
 
@@ -269,10 +273,10 @@ def _pool(
                 prefetch(centres, clusters[entries[k]] * centres.shape[1] + line)
         if row < 0:
             continue
-        word, place = words[row], row * vectors.shape[1] + column + FACTS
+        word, place = words[row], row * vectors.shape[1] + column + MATCH_FEATURES
         begin, stop = bounds[word], bounds[word + 1]
         for block in range(place, place + first + mean + last, LANES):
-            store(vectors, block, spread(0.0))
+            store(vectors, block, broadcast(0.0))
         for k in range(begin, stop):
             _decode(
                 entries[k], clusters, codes, centres, corrections, max(first, mean, last), scratch
@@ -283,5 +287,5 @@ def _pool(
         vectors[row, column] = np.log(1 + facts[word, _COST]) * 2 - 5
         vectors[row, column + 1] = facts[word, _FIRST_SHARE] * 2
         vectors[row, column + 2] = facts[word, _LAST_SHARE] * 2
-        for count in range(FACTS - 3):
-            vectors[row, column + 3 + count] = 2 * (min(stop - begin, FACTS - 4) == count)
+        for count in range(MATCH_FEATURES - 3):
+            vectors[row, column + 3 + count] = 2 * (min(stop - begin, MATCH_FEATURES - 4) == count)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from onoma.errors import OnomaError
 from onoma.runtime import container
 from onoma.runtime.arrays import Floats, require, require_array
-from onoma.runtime.atomic import replacing
+from onoma.runtime.atomic import atomic_file
 from onoma.runtime.keys import KeyIndex
 from onoma.runtime.paths import PathLike
 from onoma.runtime.simd import LANES
@@ -59,7 +59,7 @@ class Table(Struct, dict=True):
         return self.corrections.astype(np.float32)
 
     def save(self, path: PathLike) -> None:
-        with replacing(path) as stream:
+        with atomic_file(path) as stream:
             self.dump(stream)
 
     def dump(self, stream: BinaryIO) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from onoma.annotators.vectors.compression import MOST_WORDS, word_table
+from onoma.annotators.vectors.compression import MAX_WORDS, word_table
 from onoma.annotators.vectors.table import Table, read_table
 from onoma.errors import OnomaError, OnomaWarning
 from onoma.formats.input_file import open_input
@@ -17,7 +17,7 @@ from onoma.runtime.arrays import Floats
 from onoma.runtime.decoding import decode
 from onoma.text.language import Language
 from onoma.text.strings import Strings
-from onoma.text.words import normalised
+from onoma.text.words import normalise
 
 _MOST_DIMENSIONS = 4096
 _LONGEST_LINE = 32 * _MOST_DIMENSIONS
@@ -37,16 +37,16 @@ def holds_vectors(path: Path) -> bool:
     return is_binary or bool(_HEADER.fullmatch(first) or _ENTRY.fullmatch(first))
 
 
-def table_in(path: Path, language: Language) -> Table:
+def read_vector_file(path: Path, language: Language) -> Table:
     """Read a saved table, or a text file's first MOST_WORDS words, which are the commonest."""
     with path.open("rb") as stream:
         if container.is_stored(stream.peek(16)):
             return read_table(path)
-    entries = list(islice(_read_entries(path), MOST_WORDS))
+    entries = list(islice(_read_entries(path), MAX_WORDS))
     if len(entries) < 2:
         raise OnomaError(f"{path} has fewer than two vectors.")
     words, vectors = zip(*entries, strict=True)
-    return word_table(normalised(Strings.of(words), language), np.array(vectors))
+    return word_table(normalise(Strings.of(words), language), np.array(vectors))
 
 
 def _read_entries(path: Path) -> Iterator[tuple[str, Floats]]:

@@ -20,12 +20,12 @@ def derive(
 ) -> None:
     """Derive words from names, such as Bremer from Bremen."""
     from onoma.annotators.base import BuildContext
-    from onoma.annotators.lists.derivation import derived
-    from onoma.annotators.lists.sources import Source
+    from onoma.annotators.lists.derivation import derive_words
+    from onoma.annotators.lists.sources import ListSource
     from onoma.text.language import Language
 
     if (path := BuildContext(Language(), [Path()]).find(rules)) is None:
         raise OnomaError(f"There is no file {rules}. Check its path.")
     with text_stream(output, [file, path]) as stream:
-        words = dict.fromkeys(derived(Source(encoding=list_encoding).read(file), path))
+        words = dict.fromkeys(derive_words(ListSource(encoding=list_encoding).read(file), path))
         stream.writelines(f"{word}\n".encode() for word in words)

@@ -47,7 +47,7 @@ def evaluate(
 ) -> None:
     """Tag labelled corpora with a model, and score the result."""
     from onoma.analysis.report.analysis import Analysis
-    from onoma.formats.corpora import labels_in, partially
+    from onoma.formats.corpora import labels_in, mark_partial
     from onoma.scoring.metrics import metric_named
 
     if metric is not None:
@@ -66,7 +66,7 @@ def evaluate(
             names = LabelMapping.of(mapping, labels_in(corpus), recogniser.labels)
             corpus, predicted = names.apply(corpus), names.apply(predicted)
         if partial:
-            corpus[:] = partially(corpus)
+            corpus[:] = mark_partial(corpus)
         title = f"{Path(model.model).name} on {', '.join(path.name for path in gold)}"
         analysis = Analysis.of(corpus, predicted, training if train else None, metric, title)
         if stream:

@@ -41,7 +41,7 @@ def extend(
 ) -> None:
     """Add inflected forms to lists of names, and count them."""
     from onoma.annotators.lists.extension import extend_lists
-    from onoma.annotators.lists.sources import Source
+    from onoma.annotators.lists.sources import ListSource
 
     if corpus is None and dictionary is None:
         raise OnomaError("Nothing to extend the lists from. Give --corpus, --dictionary or both.")
@@ -55,7 +55,7 @@ def extend(
             for name in paths:
                 stream = output_stream(str(output / f"{name}.txt"), [*files, corpus, dictionary])
                 streams[name] = stack.enter_context(stream)
-        source = Source(column=column, encoding=list_encoding)
+        source = ListSource(column=column, encoding=list_encoding)
         extension = extend_lists(
             {name: list(source.read(path)) for name, path in paths.items()},
             corpus=onoma.read(corpus, encoding=encoding) if corpus else None,

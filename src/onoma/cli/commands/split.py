@@ -34,7 +34,7 @@ def split(
     from onoma.experiments.holdout import hold_out
     from onoma.formats import losses
     from onoma.formats.corpora import labels_in
-    from onoma.formats.source import counted
+    from onoma.formats.source import format_count
 
     names = [train, *filter(None, [dev]), test]
     if STANDARD in names or len({Path(name).resolve() for name in names}) < len(names):
@@ -54,8 +54,10 @@ def split(
             output.write(part)
             output.flush()  # A full disk must show before any of the files is replaced.
     for name, format, part in zip(names, formats, parts, strict=True):
-        entities = counted(sum(len(document.entities) for document in part), "entity", "entities")
-        say(f"Wrote {name}: {counted(len(part), unit)}, {entities}.")
+        entities = format_count(
+            sum(len(document.entities) for document in part), "entity", "entities"
+        )
+        say(f"Wrote {name}: {format_count(len(part), unit)}, {entities}.")
         for loss in losses.describe_losses(part, format):
             say(f"Warning: {loss}")
         if missing := sorted(labels_in(corpus) - labels_in(part)):

@@ -55,7 +55,7 @@ def train(
     threads: Threads = None,
 ) -> None:
     """Train a model on labelled corpora, or continue one."""
-    from onoma.formats.corpora import partially
+    from onoma.formats.corpora import mark_partial
 
     if not (files or partial):
         raise OnomaError("There is nothing to train on. Name a labelled corpus.")
@@ -66,7 +66,7 @@ def train(
         corpus, held_out = reading.read(files), reading.read(dev)
         parts = [reading.read([path]) for path in partial or ()]
         report_repairs(corpus, held_out, *parts)
-        documents = [*corpus, *chain.from_iterable(map(partially, parts))]
+        documents = [*corpus, *chain.from_iterable(map(mark_partial, parts))]
         model = onoma.train(
             documents,
             dev=held_out if dev else None,
@@ -81,7 +81,7 @@ def train(
         )
         model.dump(stream)
     seconds = time.perf_counter() - began
-    gold = partially(held_out) if earlier or partial else held_out
+    gold = mark_partial(held_out) if earlier or partial else held_out
     outcome = f" F1 on dev: {onoma.evaluate(model, gold).f1:.2f}." if dev else ""
     say(f"Wrote {output} in {seconds:.1f} s. Entity types: {len(model.labels)}.{outcome}")
     if earlier:

@@ -7,6 +7,7 @@ were. Its contribution is then that row times the row's gradient.
 
 import numpy as np
 
+from onoma.crf.lattice import tokens_of
 from onoma.encoders.window.layers import ForwardPass, Inputs, Layers, Transposes
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.simd import zeros
@@ -15,12 +16,21 @@ from onoma.runtime.simd import zeros
 def input_contributions(
     layers: Layers, inputs: Inputs, vector_sizes: list[int], sequence: Ints, weights: Floats
 ) -> Floats:
-    """Shape (tokens, inputs): each part of the vector, then the word's and token's attributes."""
+    """Shape (tokens, inputs): the vector's parts, the word's and token's attributes, the state."""
     words, cuts = inputs.words[np.diff(inputs.token_rows) > 0], np.cumsum(vector_sizes[:-1])
     vectors = np.split(inputs.vectors(words), cuts, axis=1)
     projected = np.stack(list(map(np.matmul, vectors, np.split(layers.from_vectors, cuts))), axis=1)
     of_words = np.hstack([projected, _rows(layers.from_attributes, inputs.of_words[words])])
     of_tokens = _rows(layers.from_tokens, inputs.of_tokens)
+    if inputs.states and layers.from_states is not None:  # a state reaches its own token alone
+        hidden = len(layers.from_hidden)
+        own, centre = (
+            np.zeros_like(of_tokens, shape=(len(words), 1, of_tokens.shape[2])),
+            layers.reach * hidden,
+        )
+        projected = inputs.states(sequence) @ layers.from_states
+        own[inputs.token_rows[tokens_of(sequence)], 0, centre : centre + hidden] = projected
+        of_tokens = np.hstack([of_tokens, own])
     gradient = _gradient(layers, inputs.token_rows, of_words, of_tokens, sequence, weights)
     pairs = (of_words, gradient.from_attributes), (of_tokens, gradient.from_tokens)
     return np.hstack([(rows * slopes.reshape(rows.shape)).sum(axis=2) for rows, slopes in pairs])

@@ -8,12 +8,14 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from onoma.crf.lattice import tokens_of
 from onoma.encoders.base import Attribution, ScoreFunction
+from onoma.encoders.contextual.quantised import dequantise
 from onoma.encoders.window.attribution import input_contributions
 from onoma.encoders.window.layers import ForwardPass, Inputs, Layers
 from onoma.features.batch import Batch
-from onoma.features.templates import Extractor, Near, Template
-from onoma.runtime.arrays import Floats, Ints, require
+from onoma.features.templates import Extractor, Template, TokensInReach
+from onoma.runtime.arrays import Bytes, Floats, Ints, require
 from onoma.runtime.keys import KeyIndex
 from onoma.runtime.simd import LANES
 
@@ -24,23 +26,31 @@ class WindowEncoder(Struct, dict=True):
     word_values: KeyIndex
     token_values: KeyIndex
     layers: Layers
+    states: str | None = None
+    """The name of the contextual encoder whose states it reads."""
 
     def __post_init__(self) -> None:
         require(len(self.word_values) == len(self.layers.from_attributes), "network")
         require(len(self.token_values) == len(self.layers.from_tokens), "network")
         require(self.attributes, "network")
+        require((self.states is None) == (self.layers.from_states is None), "network")
 
     @property
     def width(self) -> int:
         return int(self.layers.from_hidden.shape[1])
 
-    def can_read(self, vector_sizes: Mapping[str, int]) -> bool:
+    def can_read(self, vector_sizes: Mapping[str, int], state_sizes: Mapping[str, int]) -> bool:
+        from_states = self.layers.from_states
+        if from_states is not None and state_sizes.get(self.states or "") != len(from_states):
+            return False
         if not vector_sizes.keys() >= set(self.vectors):
             return False
         size = vector_size([vector_sizes[name] for name in self.vectors])
         return size == len(self.layers.from_vectors)
 
-    def encode(self, batch: Batch, sequences: Ints, near: Near | None = None) -> ScoreFunction:
+    def encode(
+        self, batch: Batch, sequences: Ints, near: TokensInReach | None = None
+    ) -> ScoreFunction:
         inputs = self.inputs(batch, sequences, near)
         words = np.arange(len(inputs.of_words), dtype=np.int32)
         return ForwardPass(self.layers, inputs, words).scores
@@ -57,15 +67,18 @@ class WindowEncoder(Struct, dict=True):
             yield Attribution(token, "bias", "", next(own))
             yield from (Attribution(token, "vectors", name, next(own)) for name in self.vectors)
             yield from (Attribution(token, "attribute", name, next(own)) for name in attributes)
+            yield from (Attribution(token, "state", "", amount) for amount in own)
 
     def scaled(self, factor: float) -> Self:
+        """Return a copy whose scores are multiplied by the factor."""
         return self._with_output(self.layers.from_hidden * np.float32(factor))
 
     def with_tags(self, sources: Ints, divisor: float) -> Self:
+        """Return a copy that scores tag t as this one scores `sources[t]`, over the divisor."""
         output = self.layers.from_hidden.take(sources, axis=1)
         return self._with_output(output / np.float32(divisor))
 
-    def inputs(self, batch: Batch, sequences: Ints, near: Near | None = None) -> Inputs:
+    def inputs(self, batch: Batch, sequences: Ints, near: TokensInReach | None = None) -> Inputs:
         keys = self._extractor.extract(batch, sequences, near)
         return Inputs(
             keys.words,
@@ -73,6 +86,7 @@ class WindowEncoder(Struct, dict=True):
             self.word_values.find(keys.of_words),
             keys.token_rows,
             self.token_values.find(keys.of_tokens),
+            partial(_states, batch.states[self.states].codes) if self.states else None,
         )
 
     @cached_property
@@ -90,6 +104,10 @@ def vector_size(sizes: list[int]) -> int:
 
 def window_extractor(attributes: list[str], reach: int) -> Extractor:
     return Extractor([Template((name,), (-reach,), 2 * reach + 1) for name in attributes])
+
+
+def _states(codes: Bytes, sequences: Ints) -> Floats:
+    return dequantise(codes.take(tokens_of(sequences), axis=0))
 
 
 def _vectors(batch: Batch, names: list[str], size: int, numbers: Ints, words: Ints) -> Floats:

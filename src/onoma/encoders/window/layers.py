@@ -2,7 +2,8 @@
 
     word[w]   = relu(vectors[w] @ from_vectors + the rows of w's attributes in from_attributes)
     hidden[t] = relu(sum over d of  word[t + d] @ from_words[d]
-                                  + the rows of token t + d's attributes in from_tokens[d])
+                                  + the rows of token t + d's attributes in from_tokens[d]
+                     + a contextual encoder's state[t] @ from_states, if there is one)
     scores[t] = hidden[t] @ from_hidden
 
 All up to `word[w] @ from_words` depends on the word alone, and is done once per distinct word.
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from onoma.crf.lattice import token_count
 from onoma.crf.windows import add_windows
@@ -21,7 +23,7 @@ from onoma.encoders.matmul import multiply, multiply_transposed
 from onoma.runtime.arrays import Floats, Ints, require, require_array
 from onoma.runtime.simd import LANES, zeros
 
-_WORDS_A_RUN = 120
+_WORDS_PER_RUN = 120
 """Few enough for their vectors to stay in the processor's cache."""
 _ZERO = np.zeros((), np.float32)
 _WIDEST = 1 << 14
@@ -37,6 +39,7 @@ class Layers(Struct):
     """(word units, places x hidden units)"""
     from_tokens: np.ndarray
     from_hidden: np.ndarray
+    from_states: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         for matrix in self.matrices():
@@ -47,9 +50,10 @@ class Layers(Struct):
         require(self.from_vectors.shape[1] == self.from_attributes.shape[1] == units, "network")
         require(hidden and hidden % LANES == 0 and window % (2 * hidden) == hidden, "network")
         require(self.from_tokens.shape[1] == window, "network")
+        require(self.from_states is None or self.from_states.shape[1] == hidden, "network")
 
     def matrices(self) -> list[Floats]:
-        return [getattr(self, name) for name in self.__struct_fields__]
+        return [matrix for matrix in astuple(self) if matrix is not None]
 
     @property
     def reach(self) -> int:
@@ -68,6 +72,8 @@ class Inputs(NamedTuple):
     token_rows: Ints
     """Each token's row in `of_tokens`."""
     of_tokens: Ints
+    states: Callable[[Ints], Floats] | None = None
+    """Gives the states of these sequences' tokens."""
 
 
 class Transposes(NamedTuple):
@@ -93,7 +99,7 @@ class ForwardPass:
         self._places = np.empty((len(inputs.of_words), 1), np.int32)
         self._places.put(words, np.arange(len(words), dtype=np.int32))
         self._windows = np.empty((len(words), layers.from_words.shape[1]), np.float32)
-        step = max(len(words), 1) if dropouts else _WORDS_A_RUN
+        step = max(len(words), 1) if dropouts else _WORDS_PER_RUN
         for first in range(0, len(words), step):
             self._read(words[first : first + step], self._windows[first : first + step])
 
@@ -108,6 +114,9 @@ class ForwardPass:
 
     def scores(self, sequences: Ints) -> Floats:
         hidden = zeros((token_count(sequences), len(self._layers.from_hidden)))
+        if self._inputs.states and self._layers.from_states is not None:
+            self._states = self._with_dropout(self._inputs.states(sequences), 0)
+            multiply(self._states, self._layers.from_states, hidden)
         self._window(self._layers, self._windows, sequences, hidden, backward=False)
         self._hidden = self._with_dropout(np.maximum(hidden, _ZERO, out=hidden), 2)
         scores = np.empty((len(hidden), self._layers.from_hidden.shape[1]), np.float32)
@@ -119,6 +128,8 @@ class ForwardPass:
         into.from_attributes[:] = into.from_tokens[:] = 0
         multiply_transposed(self._hidden, errors, into.from_hidden)
         hidden = _backpropagate(errors, back.to_hidden, self._hidden)
+        if into.from_states is not None:
+            multiply_transposed(self._states, hidden, into.from_states)
         windows = zeros(self._windows.shape)
         self._window(into, windows, sequences, hidden, backward=True)
         multiply_transposed(self._units, windows, into.from_words)
@@ -138,7 +149,7 @@ class ForwardPass:
     def _window(
         self, layers: Layers, windows: Floats, sequences: Ints, hidden: Floats, backward: bool
     ) -> None:
-        words, _, _, token_rows, of_tokens = self._inputs
+        words, _, _, token_rows, of_tokens, _ = self._inputs
         add_windows(windows, self._places, words, sequences, hidden, backward)
         add_windows(layers.from_tokens, of_tokens, token_rows, sequences, hidden, backward)
 

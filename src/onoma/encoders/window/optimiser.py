@@ -4,22 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from onoma.crf.lattice import runs
+from onoma.crf.lattice import split_into_runs
 from onoma.crf.objective import SHARDS, GradientOptions, Likelihood, Shard, Step
 from onoma.crf.online import BEAM
 from onoma.encoders.window.layers import Dropout, ForwardPass, Inputs, Layers, Transposes
 from onoma.encoders.window.settings import Network
 from onoma.runtime.arrays import Floats, Ints, bounds_of, positions
 from onoma.runtime.kernel import kernel
-from onoma.runtime.keys import SEED, extend
+from onoma.runtime.keys import SEED, extend_key
 from onoma.runtime.simd import (
     LANES,
     add,
+    broadcast,
     divide,
     load,
     multiply,
     multiply_add,
-    spread,
     square_root,
     store,
     subtract,
@@ -29,8 +29,8 @@ from onoma.runtime.simd import (
 _STEPS = 60
 """The steps in an epoch, unless that would put the batch size outside its limits."""
 _SMALLEST_BATCH, _LARGEST_BATCH = 200, 1600
-_FEWEST_STEPS = 600
-_MOST_EPOCHS = 60
+_MIN_STEPS = 600
+_MAX_EPOCHS = 60
 _WARM_UP = 0.03
 _BETA1, _BETA2 = 0.9, 0.99
 _MASK_POOL = 1 << 16
@@ -68,10 +68,10 @@ def fit(
     random, sequences = np.random.RandomState(settings.seed), likelihood.examples.sequences
     tokens = int(likelihood.lengths.sum())
     size = min(max(tokens // _STEPS, _SMALLEST_BATCH), _LARGEST_BATCH)
-    epochs = max(settings.epochs, min(_FEWEST_STEPS * size // tokens, _MOST_EPOCHS))
+    epochs = max(settings.epochs, min(_MIN_STEPS * size // tokens, _MAX_EPOCHS))
     moments, steps = zeros((2, len(objective.parameters))), 0
     for epoch in range(epochs):
-        batches = runs(sequences[random.permutation(len(sequences))], size)
+        batches = split_into_runs(sequences[random.permutation(len(sequences))], size)
         for number, batch in enumerate(batches):
             objective.differentiate(batch, random.randint(1 << 30))
             steps, done = steps + 1, (epoch + (number + 0.5) / len(batches)) / epochs
@@ -154,7 +154,7 @@ def _drop(values: Floats, pool: Floats, seed: int) -> None:
     """Multiply each row by a random slice of precomputed masks, which is quicker than drawing."""
     width = values.shape[1]
     for row in range(len(values)):
-        chance = extend(extend(SEED, np.uint64(seed)), np.uint64(row))
+        chance = extend_key(extend_key(SEED, np.uint64(seed)), np.uint64(row))
         offset = np.int64(chance % np.uint64(len(pool) - width))
         for place in range(0, width, LANES):
             value = load(values, row * width + place)
@@ -169,11 +169,13 @@ def _adam(weights: Floats, gradients: Floats, moments: Floats, rate: float, deca
         for shard in range(1, SHARDS):
             slope = add(slope, load(gradients, shard * size + place))
         # The tiny term keeps the moments of a weight that is seldom used out of denormals.
-        slope = add(slope, spread(1e-12))
-        mean = multiply_add(subtract(load(moments, place), slope), spread(_BETA1), slope)
+        slope = add(slope, broadcast(1e-12))
+        mean = multiply_add(subtract(load(moments, place), slope), broadcast(_BETA1), slope)
         square = multiply(slope, slope)
-        square = multiply_add(subtract(load(moments, size + place), square), spread(_BETA2), square)
+        square = multiply_add(
+            subtract(load(moments, size + place), square), broadcast(_BETA2), square
+        )
         store(moments, place, mean)
         store(moments, size + place, square)
-        move = divide(multiply(mean, spread(rate)), add(square_root(square), spread(1e-3)))
-        store(weights, place, subtract(multiply(load(weights, place), spread(1 - decay)), move))
+        move = divide(multiply(mean, broadcast(rate)), add(square_root(square), broadcast(1e-3)))
+        store(weights, place, subtract(multiply(load(weights, place), broadcast(1 - decay)), move))

@@ -13,7 +13,7 @@ Share = Annotated[float, Meta(ge=0, le=0.9)]
 
 
 class Network(Struct, forbid_unknown_fields=True):
-    """A recipe's `[network]` table."""
+    """A recipe's `[network]` table. The network also reads the states of any encoder."""
 
     vectors: list[str] = []
     """The names of the `vectors` annotators that it reads."""

@@ -14,8 +14,9 @@ from onoma.encoders.window.settings import Network
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Floats, Ints, Keys
 from onoma.runtime.keys import ABSENT, KeyIndex
+from onoma.runtime.simd import zeros
 
-_MOST_VALUES = 4_000
+_MAX_VALUES = 4_000
 """Limits the attribute values of words, and those of tokens, as each step updates them all."""
 
 
@@ -41,7 +42,12 @@ def train_encoder(
         of_tokens = KeyIndex(np.union1d(of_tokens.keys, earlier.token_values.keys))
     size = vector_size([batch.vectors[name].size for name in settings.vectors])
     layers = initial_layers(settings, size, len(of_words), len(of_tokens), likelihood.width)
-    encoder = WindowEncoder(settings.vectors, settings.attributes, of_words, of_tokens, layers)
+    states = next(iter(batch.states), None)
+    if states:
+        layers.from_states = zeros((batch.states[states].codes.shape[1], settings.hidden_units))
+    encoder = WindowEncoder(
+        settings.vectors, settings.attributes, of_words, of_tokens, layers, states
+    )
     if earlier:
         encoder = _inherit_weights(encoder, earlier)
     elif settings.pretrained:
@@ -69,7 +75,7 @@ def _attribute_values(
 
 def _frequent(keys: Keys, min_count: int) -> KeyIndex:
     values, counts = np.unique(keys[keys != ABSENT], return_counts=True)
-    commonest = (-counts).argsort(kind="stable")[:_MOST_VALUES]
+    commonest = (-counts).argsort(kind="stable")[:_MAX_VALUES]
     return KeyIndex(np.sort(values[commonest[counts[commonest] >= min_count]]))
 
 

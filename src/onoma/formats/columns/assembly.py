@@ -12,7 +12,7 @@ from onoma.document import Corpus, Document, Entity, Tokens
 from onoma.formats.columns import markers
 from onoma.formats.columns.table import LINE_FEED, SPACE, TAB, Marker, Table
 from onoma.formats.columns.tag_decoding import Level, decode_levels
-from onoma.formats.nesting import nested
+from onoma.formats.nesting import assign_depths
 from onoma.formats.source import Source
 from onoma.runtime.arrays import Ints, bounds_of
 from onoma.scoring import tags
@@ -92,7 +92,7 @@ def make_documents(
     source: Source,
     joined: JoinedText,
     segments: Segmentation,
-    readings: list[tags.Reading],
+    readings: list[tags.DecodedSpans],
     columns: dict[str, list[str]],
 ) -> Corpus:
     bounds = segments.sentences[segments.documents]
@@ -165,7 +165,7 @@ def _document_bounds(labelled: LabelledTable) -> tuple[Ints, list[str | None]]:
 
 
 def _entities_by_document(
-    readings: list[tags.Reading], joined: JoinedText, shifts: Ints, bounds: Ints
+    readings: list[tags.DecodedSpans], joined: JoinedText, shifts: Ints, bounds: Ints
 ) -> Iterator[list[Entity]]:
     """Yield each document's entities. `shifts` has, for each token, where its document starts."""
     if not readings:
@@ -187,7 +187,7 @@ def _entities_by_document(
     )
     first_entities = firsts.searchsorted(bounds).astype(np.int32)
     groups = _slice_each(list(entities), _slices(first_entities, first_entities[1:]))
-    return map(nested, groups) if any(reading.stacked for reading in readings) else groups
+    return map(assign_depths, groups) if any(reading.stacked for reading in readings) else groups
 
 
 def _slices(starts: Ints, ends: Ints) -> list[slice]:

@@ -8,8 +8,8 @@ from onoma.formats.columns import markers
 from onoma.formats.columns.assembly import LabelledTable
 from onoma.formats.columns.table import Table, read_table, sample_rows
 from onoma.formats.json.records import refuse_spacy_pairs
-from onoma.formats.source import IsMarker, Source, quoted
-from onoma.scoring.tags import intended, is_tag
+from onoma.formats.source import IsMarker, Source, quote
+from onoma.scoring.tags import guess_tag, is_tag
 
 _SAMPLE = slice(500)
 # CoNLL-2003 has phrase chunks after the parts of speech, and they are spelled like entity tags.
@@ -63,13 +63,13 @@ def _require_tags(source: Source, is_marker: IsMarker, word: int) -> None:
         line
         for line, cells in rows.items()
         if not any(map(is_tag, cells[word + 1 :]))
-        and not (len(cells) > word + 1 and intended(cells[-1]))
+        and not (len(cells) > word + 1 and guess_tag(cells[-1]))
     ]
     if 2 * len(untagged) > len(rows):
         refuse_spacy_pairs(source)
         raise source.error(
             untagged[0],
-            f"{quoted(' '.join(rows[untagged[0]]))} is not a token and its tag, nor are most "
+            f"{quote(' '.join(rows[untagged[0]]))} is not a token and its tag, nor are most "
             "lines. Is this plain text? A corpus has lines such as `Berlin B-LOC`, or JSON Lines.",
         )
 
@@ -93,7 +93,7 @@ def _holds_tags(table: Table, position: int) -> bool:
 
 def _looks_like_tag(cell: str) -> bool:
     """`B_LOC` is a mistyped tag, but `NN` or `0` may be a heading or a value."""
-    return is_tag(cell) or (intended(cell) is not None and not cell.isalnum())
+    return is_tag(cell) or (guess_tag(cell) is not None and not cell.isalnum())
 
 
 def _holds_chunks(table: Table, position: int) -> bool:

@@ -18,7 +18,7 @@ from onoma.formats.columns.assembly import (
 )
 from onoma.formats.columns.table import TAB, Table, read_table, sample_rows
 from onoma.formats.columns.tag_decoding import Level
-from onoma.formats.source import Source, quoted
+from onoma.formats.source import Source, quote
 from onoma.runtime.arrays import bounds_of
 from onoma.scoring.tags import is_tag
 
@@ -76,7 +76,7 @@ def _surface_tokens(table: Table) -> tuple[Table, dict[str, list[str]]]:
         words = _words_of(identifiers, row, int(match[3]) - int(match[1]) + 1) if match else []
         if not match or not words or identifiers[words[-1]] != match[3]:
             cause = "is neither a word's number, nor a range of the words that follow it."
-            raise table.source.error(int(table.lines[row]), f"{quoted(identifiers[row])} {cause}")
+            raise table.source.error(int(table.lines[row]), f"{quote(identifiers[row])} {cause}")
         kept[words] = False
         for values in columns.values():
             values[row] = "+".join([values[word] for word in words])
@@ -126,13 +126,13 @@ def _locate_tokens(table: Table, sentence: slice, text: str) -> list[int]:
         if start != end and (start < 0 or not text[end:start].isspace()):
             raise table.source.error(
                 int(table.lines[row]),
-                f"the token is {quoted(word)}, but the sentence's `# text` goes on with "
-                f"{quoted(text[end:].strip())}. {_REMEDY}",
+                f"the token is {quote(word)}, but the sentence's `# text` goes on with "
+                f"{quote(text[end:].strip())}. {_REMEDY}",
             )
         starts.append(start)
         end = start + len(word)
     if rest := text[end:].strip():
-        cause = f"the sentence's `# text` goes on with {quoted(rest)} after this last token."
+        cause = f"the sentence's `# text` goes on with {quote(rest)} after this last token."
         raise table.source.error(int(table.lines[sentence.stop - 1]), f"{cause} {_REMEDY}")
     return starts
 
@@ -163,7 +163,7 @@ def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator
 
 def _misc_column(document: Document) -> list[str]:
     if label := next((e.label for e in document.entities if "|" in e.label), None):
-        raise rows.unwritable_error(document, f"the label {quoted(label)} cannot stand in CoNLL-U")
+        raise rows.unwritable_error(document, f"the label {quote(label)} cannot stand in CoNLL-U")
     tokens = rows.tokens_of(document)
     joined = set(tokens.starts).intersection(tokens.ends)
     return [

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from onoma.formats.source import IsMarker, Source, quoted
+from onoma.formats.source import IsMarker, Source, quote
 from onoma.runtime.arrays import Bytes, Ints, bounds_of
 
 Mask = NDArray[np.bool_]
@@ -223,7 +223,7 @@ def _classify_lines(
 def _ragged_message(line: str, width: int) -> str:
     found = len(list(filter(None, split_cells(line))))
     return (
-        f"{quoted(line)} has {found} column{'s' * (found != 1)}, but the file has {width}. "
+        f"{quote(line)} has {found} column{'s' * (found != 1)}, but the file has {width}. "
         "Give each line one token and its tags, or skip such lines with an ignore pattern."
     )
 

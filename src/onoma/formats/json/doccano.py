@@ -9,7 +9,7 @@ from onoma.formats.json import records
 from onoma.formats.json.records import Record, first_item
 from onoma.formats.offsets import UTF16, Label, Span, spans_to_entities
 from onoma.formats.rows import WriteOptions
-from onoma.formats.source import Source, counted
+from onoma.formats.source import Source, format_count
 
 _EXAMPLE = '{"text": "in Bonn", "label": [[3, 7, "LOC"]]}'
 # The names have changed between versions, and projects with relations have their own.
@@ -57,7 +57,7 @@ def read(source: Source) -> Corpus:
         corpus.append(Document(example.text, entities, id=name, origin=origin, fields=fields))
         relations += bool(record.get("relations"))
     if relations:
-        source.warn(f"the relations in {counted(relations, 'document')} are left out.")
+        source.warn(f"the relations in {format_count(relations, 'document')} are left out.")
     return corpus
 
 

@@ -14,7 +14,7 @@ from onoma.formats.columns.assembly import JoinedText, Segmentation, make_docume
 from onoma.formats.columns.tag_decoding import decode_levels
 from onoma.formats.json import records
 from onoma.formats.json.records import Record
-from onoma.formats.source import Source, quoted
+from onoma.formats.source import Source, quote
 from onoma.runtime.arrays import bounds_of
 
 _EXAMPLE = '{"tokens": ["in", "Bonn"], "ner_tags": ["O", "B-LOC"]}'
@@ -80,7 +80,7 @@ def read(source: Source) -> Corpus:
 def _sentence(source: Source, line: int, record: Record, keys: list[str]) -> _Sentence:
     given = {"tokens": record.get("tokens"), "levels": list(map(record.get, keys))}
     if None in given["levels"] or given["tokens"] is None:  # type: ignore[operator]
-        wanted = " and ".join(map(quoted, ["tokens", *keys]))
+        wanted = " and ".join(map(quote, ["tokens", *keys]))
         raise source.error(line, f"a sentence needs {wanted}, as in {_EXAMPLE}")
     sentence = records.convert_record(source, line, given, _Sentence, _EXAMPLE)
     for level in sentence.levels:
@@ -119,7 +119,7 @@ def write(documents: Iterable[Document], options: rows.WriteOptions) -> Iterator
     """Write a line for each sentence, as Hugging Face's examples expect."""
     for document in rows.taggable_documents(documents, options):
         tokens = rows.tokens_of(document)
-        outer, inner = rows.levels(document, options.scheme, 2, most=2)
+        outer, inner = rows.tag_columns(document, options.scheme, 2, most=2)
         words = list(chain.from_iterable(document.sentences()))
         for number, (first, last) in enumerate(tokens.sentences(), 1):
             columns = {"tokens": words, _TAG_KEYS[0]: outer, _INNER: inner}

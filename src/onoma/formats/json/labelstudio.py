@@ -11,7 +11,7 @@ from onoma.formats.json import records
 from onoma.formats.json.records import Record, first_item
 from onoma.formats.offsets import CODE_POINTS, Label, Span, spans_to_entities
 from onoma.formats.rows import WriteOptions
-from onoma.formats.source import Source, counted
+from onoma.formats.source import Source, format_count
 
 _EXAMPLE = '{"data": {"text": "in Bonn"}, "annotations": [{"result": [...]}]}'
 _JSON_MIN_KEYS = frozenset(
@@ -84,7 +84,7 @@ def read(source: Source) -> Corpus:
     if corpus and not annotated:
         source.warn("there are no annotations, so the predictions are read.")
     for kind, count in (+warning_counts).items():
-        source.warn(_WARNINGS[kind].format(counted(count, "task")))
+        source.warn(_WARNINGS[kind].format(format_count(count, "task")))
     return corpus
 
 

@@ -8,8 +8,8 @@ import msgspec
 
 from onoma.document import Corpus, Document, Entity
 from onoma.formats.json.records import require_shallow
-from onoma.formats.nesting import nested
-from onoma.formats.source import Source, quoted
+from onoma.formats.nesting import assign_depths
+from onoma.formats.source import Source, quote
 
 _START = re.compile(r'\s*\{\s*(?:"status"\s*:[^{\[]*,\s*)?"questions"\s*:')
 _TEXT_KEY = re.compile(r'"fileContent"\s*:')
@@ -57,7 +57,7 @@ def read(source: Source) -> Corpus:
         if len(question.answers) == 1:
             text, brat = question.input.text, question.answers[0].data.brat
             spans = dict.fromkeys(_entities(source, line, text, brat))
-            entities = nested(sorted(spans, key=_nesting_order))
+            entities = assign_depths(sorted(spans, key=_nesting_order))
             name = None if question.id is None else str(question.id)
             corpus.append(Document(text, entities, id=name, origin=f"{source.name}:{line}"))
     if len(corpus) < len(questions):
@@ -82,7 +82,7 @@ def _entities(source: Source, line: int, text: str, brat: str) -> Iterator[Entit
         match = _SPAN.match(annotation)
         parts = [tuple(map(int, part.split())) for part in match[2].split(";")] if match else []
         if not match or not all(start < end <= len(text) for start, end in parts):
-            cause = f"the answer {quoted(annotation)} is not a type and offsets inside the text."
+            cause = f"the answer {quote(annotation)} is not a type and offsets inside the text."
             raise source.error(line, cause)
         # The official scorer counts the gold's rarer spelling as another type, so it is kept.
         is_own_type = match[1] == "persName_addName"

@@ -10,9 +10,9 @@ from onoma.document import UNKNOWN, Corpus, Document, Entity
 from onoma.formats import rows
 from onoma.formats.json import records
 from onoma.formats.json.records import Record
-from onoma.formats.nesting import ordered
+from onoma.formats.nesting import sort_entities
 from onoma.formats.offsets import CODE_POINTS, Span, spans_to_entities
-from onoma.formats.source import Source, counted
+from onoma.formats.source import Source, format_count
 
 _EXAMPLE = '{"text": "in Bonn", "spans": [{"start": 3, "end": 7, "label": "LOC"}]}'
 _OWN_KEYS = frozenset(
@@ -49,12 +49,12 @@ def read(source: Source) -> Corpus:
         entities = spans_to_entities(source, line, task.text, spans, CODE_POINTS)
         # In this view an annotator only accepts or rejects spans, and judges no other text.
         if task.view == "ner" and entities:
-            entities = ordered([*entities, *_unknown_between(task.text, entities)])
+            entities = sort_entities([*entities, *_unknown_between(task.text, entities)])
         name, fields = records.record_id(record), records.other_fields(record, _OWN_KEYS)
         origin = f"{source.name}:{line}"
         corpus.append(Document(task.text, entities, id=name, origin=origin, fields=fields))
     if refused:
-        source.warn(f"left out {counted(refused, 'task')} whose answer is not {_ACCEPT}.")
+        source.warn(f"left out {format_count(refused, 'task')} whose answer is not {_ACCEPT}.")
     return corpus
 
 

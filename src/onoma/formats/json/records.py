@@ -108,11 +108,11 @@ def add_document_fields(record: Record, document: Document) -> Record:
     if document.id is not None:
         record["id"] = document.id
     for key, value in document.fields.items() if document.fields else ():
-        record[free_name(key, record) if key in record and key != "id" else key] = value
+        record[unique_name(key, record) if key in record and key != "id" else key] = value
     return record
 
 
-def free_name(name: str, taken: Container[str]) -> str:
+def unique_name(name: str, taken: Container[str]) -> str:
     while name in taken:
         name = f"input_{name}"
     return name

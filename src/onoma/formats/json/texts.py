@@ -6,7 +6,7 @@ from onoma.document import Document
 from onoma.errors import OnomaError
 from onoma.formats.json.labelstudio import text_key
 from onoma.formats.json.records import NumberedRecords, Record
-from onoma.formats.source import column_choices, quoted
+from onoma.formats.source import column_choices, quote
 
 TEXT_COLUMN = "text"
 
@@ -24,9 +24,7 @@ def records_to_documents(
             record, key = _find_nested_text(record, column, origin)
         text, given = record.pop(key), record.get("id")
         if not isinstance(text, str) and text is not None:
-            raise OnomaError(
-                f"{origin}: {quoted(key)} holds no text. Choose another with --column."
-            )
+            raise OnomaError(f"{origin}: {quote(key)} holds no text. Choose another with --column.")
         if isinstance(given, str):
             del record["id"]
         if "entities" in record and isinstance(record["entities"], list):  # those of an earlier run
@@ -44,6 +42,6 @@ def _find_nested_text(record: Record, column: str | None, origin: str) -> tuple[
         return record, "data"
     wanted = column or TEXT_COLUMN
     raise OnomaError(
-        f"{origin}: there is no {quoted(wanted)}. Name the field or column of the texts with "
+        f"{origin}: there is no {quote(wanted)}. Name the field or column of the texts with "
         f"--column. {column_choices(wanted, record)}"
     )

@@ -9,13 +9,22 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from onoma.annotators.vectors.compression import MOST_WORDS, word_table
+from onoma.annotators.vectors.compression import MAX_WORDS, word_table
 from onoma.annotators.vectors.table import Table
 from onoma.errors import OnomaError
 from onoma.runtime.arrays import Codes, Floats, Ints
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.keys import SEED, extend
-from onoma.runtime.simd import LANES, load, multiply_add, prefetch, reduce_sum, spread, store, zeros
+from onoma.runtime.keys import SEED, extend_key
+from onoma.runtime.simd import (
+    LANES,
+    broadcast,
+    load,
+    multiply_add,
+    prefetch,
+    reduce_sum,
+    store,
+    zeros,
+)
 from onoma.text.language import Language
 from onoma.text.strings import Strings
 from onoma.text.tokeniser import tokenise
@@ -104,7 +113,7 @@ def _number_words(texts: Iterable[str], language: Language) -> tuple[Ints, Strin
             raise OnomaError(f"The text has over {MAX_TOKENS:,} tokens, the limit. Give less.")
     tokens = np.concatenate(runs)
     counts = np.bincount(tokens[tokens != _SENTENCE_BREAK], minlength=len(numbers))
-    order = (-counts).argsort(kind="stable")[: min((counts >= _MIN_COUNT).sum(), MOST_WORDS)]
+    order = (-counts).argsort(kind="stable")[: min((counts >= _MIN_COUNT).sum(), MAX_WORDS)]
     if len(order) < _MIN_WORDS:
         raise OnomaError(
             f"Only {len(order)} words occur twice in the text. Vectors need far more: a million "
@@ -126,7 +135,7 @@ def _list_rows(codes: Codes, word_bounds: Ints, shortest: int, bounds: Ints, row
         for first in range(start - 1, end):
             key = SEED
             for last in range(first, min(first + _MAX_NGRAM, end + 1)):
-                key = extend(key, codes[last] if start <= last < end else np.uint32(32))
+                key = extend_key(key, codes[last] if start <= last < end else np.uint32(32))
                 if last - first + 1 >= shortest:
                     rows[count], count = words + np.int64(key % np.uint64(_BUCKETS)), count + 1
         bounds[word + 1] = count
@@ -136,7 +145,7 @@ def _list_rows(codes: Codes, word_bounds: Ints, shortest: int, bounds: Ints, row
 def _add_row(target: Floats, row: int, factor: np.float32, source: Floats, source_row: int) -> None:
     for block in range(0, _DIMENSIONS, LANES):
         place, value = row * _DIMENSIONS + block, load(source, source_row * _DIMENSIONS + block)
-        store(target, place, multiply_add(spread(factor), value, load(target, place)))
+        store(target, place, multiply_add(broadcast(factor), value, load(target, place)))
 
 
 @helper
@@ -177,7 +186,7 @@ def _train_skip_gram(
         for k in range(bounds[max(following, 0)], bounds[following + 1]):
             _prefetch_row(inputs, rows[k])
         for place in range(0, 2 * _DIMENSIONS, LANES):
-            store(scratch, place, spread(0.0))
+            store(scratch, place, broadcast(0.0))
         _compose(word, bounds, rows, inputs, scratch, 0)
         for side in range(2):
             for distance in range(1, 2 + (draw + t) % _WINDOW):
@@ -188,7 +197,7 @@ def _train_skip_gram(
                     draw = (draw + 1) % _NEGATIVE_TABLE_SIZE
                     _prefetch_row(outputs, 2 * negatives[(draw + 4) % _NEGATIVE_TABLE_SIZE] + side)
                     row = 2 * (negatives[draw] if sample else tokens[other]) + side
-                    sums = spread(0.0)
+                    sums = broadcast(0.0)
                     for block in range(0, _DIMENSIONS, LANES):
                         output = load(outputs, row * _DIMENSIONS + block)
                         sums = multiply_add(load(scratch, block), output, sums)

@@ -1,0 +1,155 @@
+"""The innermost loop of an integer matrix product, for each SIMD instruction set.
+
+An input is a byte from 0 to 127, and a weight is a signed byte. With only seven bits of input,
+AVX2's 16-bit sums of two products cannot saturate, and ARM's signed instruction reads the inputs
+rightly. So every instruction set computes the exact sum, and gives the same result.
+
+numba's cache does not see edits to this file: delete the `__pycache__` folders after one.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic
+
+TILE_ROWS = 4
+GROUP = 4
+"""Each 32-bit lane adds up this many products in one step."""
+
+_I8, _I16, _I32, _I64 = map(ir.IntType, (8, 16, 32, 64))
+
+
+class InstructionSet(NamedTuple):
+    name: str
+    features: frozenset[str]
+    lanes: int
+    vectors: int
+    """A tile has this many vectors in each row, so that its sums fit in the registers."""
+    dot: Callable[[Any, Any, Any, Any], Any]
+    """Emits code that adds the products of the inputs' and weights' bytes to each lane's sum."""
+
+    @property
+    def columns(self) -> int:
+        return self.lanes * self.vectors
+
+
+def _call(builder: Any, name: str, result: Any, *operands: Any) -> Any:
+    kind = ir.FunctionType(result, [operand.type for operand in operands])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
+
+
+def _as_bytes(builder: Any, vector: Any) -> Any:
+    return builder.bitcast(vector, ir.VectorType(_I8, GROUP * vector.type.count))
+
+
+def _vnni(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    name = f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}"
+    return _call(builder, name, sums.type, sums, inputs, weights)
+
+
+def _avx2(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    shorts, operands = ir.VectorType(_I16, 16), (_as_bytes(builder, v) for v in (inputs, weights))
+    pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, *operands)
+    fours = _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, shorts([1] * 16))
+    return builder.add(sums, fours)
+
+
+def _sdot(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    operands = (_as_bytes(builder, vector) for vector in (inputs, weights))
+    return _call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, *operands)
+
+
+def _portable(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    """Multiplies the even bytes and the odd bytes in 16 bits, which every SIMD unit can."""
+    count = sums.type.count
+    shorts = ir.VectorType(_I16, 2 * count)
+
+    def halves(vector: Any, bits: int) -> tuple[Any, Any]:
+        shift = vector.type([bits] * vector.type.count)
+        return builder.ashr(builder.shl(vector, shift), shift), builder.ashr(vector, shift)
+
+    left, right = (halves(builder.bitcast(vector, shorts), 8) for vector in (inputs, weights))
+    pairs = builder.add(*map(builder.mul, left, right))
+    return builder.add(sums, builder.add(*halves(builder.bitcast(pairs, sums.type), 16)))
+
+
+INSTRUCTION_SETS = (
+    InstructionSet("AVX-512 VNNI", frozenset({"+avx512vnni"}), 16, 4, _vnni),
+    InstructionSet("AVX-VNNI", frozenset({"+avxvnni"}), 8, 2, _vnni),
+    InstructionSet("AVX2", frozenset({"+avx2"}), 8, 2, _avx2),
+    InstructionSet("ARM dot product", frozenset({"+dotprod"}), 4, 4, _sdot),
+    InstructionSet("portable", frozenset(), 4, 2, _portable),
+)
+"""The fastest first."""
+
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+INSTRUCTIONS = next(s for s in INSTRUCTION_SETS if s.features <= set(_FEATURES.split(",")))
+"""The best of those that numba compiles for. Its cache is kept apart by processor too."""
+
+
+def _emit_tile(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+    inputs, sources, _, weights, _, sums = (
+        context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else None
+        for kind, value in zip(signature.args, operands, strict=True)
+    )
+    assert inputs and sources and weights and sums
+    row, column, lanes = operands[2], operands[4], INSTRUCTIONS.lanes
+    vector, rows, columns = (
+        ir.VectorType(_I32, lanes),
+        range(TILE_ROWS),
+        range(INSTRUCTIONS.vectors),
+    )
+    size, taps, width = (builder.extract_value(a.shape, 1) for a in (inputs, sources, sums))
+    totals = [[cgutils.alloca_once_value(builder, vector(None)) for _ in columns] for _ in rows]
+
+    def address(base: Any, kind: Any, *terms: tuple[Any, Any]) -> Any:
+        for factors in terms:
+            offset = builder.mul(*(_I64(f) if isinstance(f, int) else f for f in factors))
+            base = builder.gep(base, [offset])
+        return builder.bitcast(base, kind.as_pointer())
+
+    panel = address(weights.data, _I8, (column, builder.mul(size, taps)))
+    with cgutils.for_range(builder, taps) as tap:
+        numbers = (
+            address(sources.data, _I32, (row, taps), (r, taps), (tap.index, 1)) for r in rows
+        )
+        starts = [builder.sext(builder.load(number), _I64) for number in numbers]
+        lines = [address(inputs.data, _I32, (start, size)) for start in starts]
+        block = address(panel, vector, (builder.mul(tap.index, size), INSTRUCTIONS.columns))
+        with cgutils.for_range(builder, builder.udiv(size, _I64(GROUP))) as step:
+            places = (address(block, vector, (step.index, len(columns)), (c, 1)) for c in columns)
+            factors = [builder.load(place, align=1) for place in places]
+            for line, own in zip(lines, totals, strict=True):
+                group = builder.load(builder.gep(line, [step.index]), align=1)
+                first = builder.insert_element(vector(None), group, _I32(0))
+                spread = builder.shuffle_vector(first, first, vector(None))
+                for factor, total in zip(factors, own, strict=True):
+                    added = INSTRUCTIONS.dot(builder, builder.load(total), spread, factor)
+                    builder.store(added, total)
+    for r in rows:
+        for c in columns:
+            target = address(sums.data, vector, (r, width), (column, 1), (c, lanes))
+            builder.store(builder.load(totals[r][c]), target, align=4)
+    return context.get_dummy_value()
+
+
+def _multiply_tile(
+    _: Any, inputs: Any, sources: Any, row: Any, weights: Any, column: Any, sums: Any
+) -> Any:
+    arrays = inputs, sources, weights, sums
+    wanted = [(kind, "C") for kind in (types.uint8, types.int32, types.int8, types.int32)]
+    if [(array.dtype, array.layout) for array in arrays] != wanted:
+        return None
+    return types.void(inputs, sources, types.int64, weights, types.int64, sums), _emit_tile
+
+
+multiply_tile: Callable[..., None] = intrinsic(_multiply_tile)
+"""multiply_tile(inputs, sources, row, weights, column, sums), inside a kernel.
+
+For r < TILE_ROWS, the rows `inputs[sources[row + r]]` are joined end to end, and multiplied by the
+packed weights. That fills `INSTRUCTIONS.columns` cells of `sums[r]`, from `column` on.
+"""
