@@ -64,3 +64,9 @@ def test_the_architecture_has_the_layers_in_their_order():
     table = (DOCS / "architecture.md").read_text("utf-8").split("## Layers")[1].split("##")[0]
     rows = re.findall(r"(?m)^\| (`.*?`) \|", table)
     assert [row.replace("`", "").replace(",", " |") for row in rows] == layers
+
+
+def test_the_architecture_names_only_files_that_exist():
+    page = (DOCS / "architecture.md").read_text("utf-8")
+    paths = re.findall(r"(?m)\| `([\w/]+\.py)` \|$", page)
+    assert paths and [path for path in paths if not (ROOT / "src/onoma" / path).is_file()] == []
