@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 from llvmlite import binding
 
-from onoma.encoders.contextual.convolutions import EPSILON, Convolutions
-from onoma.encoders.contextual.quantised import STEPS, ZERO, Linear, dequantise, quantise
+from onoma.encoders.contextual.convolutions import Convolutions
+from onoma.encoders.contextual.quantised import Linear, dequantise, quantise
+from onoma.encoders.contextual.rows import EPSILON, STEPS, ZERO
 
 PROCESSORS = {
     "AVX-512 VNNI": ("x86-64-v4", "+avx2,+avx512f,+avx512bw,+avx512vl,+avx512vnni"),
@@ -50,7 +51,7 @@ def check_product(rows, inputs, outputs, extreme=None):
 
 
 def check_products():
-    for shape in [(0, 4, 1), (1, 4, 1), (3, 12, 8), (4, 64, 64), (9, 1000, 72), (70, 384, 200)]:
+    for shape in [(0, 8, 1), (1, 8, 1), (3, 24, 8), (4, 64, 64), (9, 1000, 72), (70, 384, 200)]:
         for extreme in (None, -128, 127):
             check_product(*shape, extreme)
 

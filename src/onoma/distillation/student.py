@@ -8,10 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from onoma.encoders.contextual.convolutions import EPSILON, TAPS, Convolutions
+from onoma.encoders.contextual.convolutions import TAPS, Convolutions
 from onoma.encoders.contextual.encoder import EMBEDDING_UNIT, ContextualEncoder
 from onoma.encoders.contextual.inputs import InputSpec
-from onoma.encoders.contextual.quantised import HIGHEST, LOWEST, Linear
+from onoma.encoders.contextual.quantised import Linear
+from onoma.encoders.contextual.rows import EPSILON, HIGHEST, LOWEST
 from onoma.runtime.arrays import Floats
 
 _MASK_POOL = 1 << 16

@@ -13,22 +13,14 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from onoma.encoders.contextual.dot_products import TILE_ROWS
-from onoma.encoders.contextual.quantised import (
-    PANEL,
-    ZERO,
-    Linear,
-    Packed,
-    aligned,
-    multiply_rows,
-    to_byte,
-)
+from onoma.encoders.contextual.dot_products import TILE_COLUMNS, TILE_ROWS, add_tile
+from onoma.encoders.contextual.quantised import PANEL, Linear, Packed, aligned
+from onoma.encoders.contextual.rows import ZERO, normalise_row
 from onoma.runtime.arrays import Bytes, Floats, Ints, require
 from onoma.runtime.kernel import helper, kernel
-from onoma.runtime.simd import LANES, add, broadcast, load, multiply, reduce_sum, zeros
+from onoma.runtime.simd import zeros
 
 TAPS = 3
-EPSILON = 1e-5
 _MAX_BLOCKS = 64
 _MAX_DILATION = 256
 _TOKENS_PER_RUN = 48
@@ -68,7 +60,6 @@ class Convolutions(Struct, dict=True):
             zeros((room, self.width)),
             np.empty((room + 1, self.width), np.uint8),
             np.empty((room, TAPS), np.int32),
-            np.empty((TILE_ROWS, self.width), np.int32),
         )
         inputs = word_states, words, table, attributes, sentences
         _run(*inputs, self._dilations, *self._stacked, *buffers, states)
@@ -90,20 +81,6 @@ def _longest(sentences: Ints) -> int:
     for s in range(len(sentences) - 1):
         longest = max(longest, sentences[s + 1] - sentences[s])
     return longest
-
-
-@helper
-def _normalise(x: Floats, codes: Bytes) -> None:
-    """Sums are made in fixed lanes and without fused multiply-adds, to be the same everywhere."""
-    sums = squares = broadcast(0.0)
-    for i in range(0, len(x), LANES):
-        values = load(x, i)
-        sums, squares = add(sums, values), add(squares, multiply(values, values))
-    mean = reduce_sum(sums) / np.float32(len(x))
-    variance = max(reduce_sum(squares) / np.float32(len(x)) - mean * mean, np.float32(0))
-    factor = np.float32(1) / np.sqrt(variance + np.float32(EPSILON))
-    for i in range(len(x)):
-        codes[i] = to_byte((x[i] - mean) * factor)
 
 
 @helper
@@ -146,7 +123,6 @@ def _run(
     x: Floats,
     codes: Bytes,
     sources: Ints,
-    sums: Ints,
     states: Bytes,
 ) -> None:
     padding, last = len(codes) - 1, 0
@@ -161,15 +137,11 @@ def _run(
             _embed(word_states[words[start + t]], table, attributes[start + t], x[t])
         for block in range(len(dilations)):
             for t in range(count):
-                _normalise(x[t], codes[t])
+                normalise_row(x, t, codes, t)
             _find_neighbours(sentences[first : last + 1], dilations[block], padding, sources)
-            offset, scale, bias = offsets[block], scales[block], biases[block]
-            for row in range(0, count, TILE_ROWS):
-                multiply_rows(codes, sources, row, weights[block], sums)
-                for r in range(TILE_ROWS):
-                    target, own = x[row + r], sums[r]
-                    for i in range(len(target)):
-                        value = np.float32(np.int32(own[i] - offset[i])) * scale[i] + bias[i]
-                        target[i] += value if value > 0 else np.float32(0)
+            own, offset, scale, bias = weights[block], offsets[block], scales[block], biases[block]
+            for column in range(0, x.shape[1], TILE_COLUMNS):
+                for row in range(0, count, TILE_ROWS):
+                    add_tile(codes, sources, own, offset, scale, bias, x, row, column)
         for t in range(count):
-            _normalise(x[t], states[start + t])
+            normalise_row(x, t, states, start + t)

@@ -8,6 +8,7 @@ numba's cache does not see edits to this file: delete the `__pycache__` folders 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -37,9 +38,26 @@ class InstructionSet(NamedTuple):
         return self.lanes * self.vectors
 
 
-def _call(builder: Any, name: str, result: Any, *operands: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *operands: Any) -> Any:
     kind = ir.FunctionType(result, [operand.type for operand in operands])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
+
+
+def address(builder: Any, base: Any, kind: Any, *terms: tuple[Any, Any]) -> Any:
+    """Return a pointer to `kind`, as many elements after `base` as the sum of these products."""
+    for factors in terms:
+        offset = builder.mul(*(_I64(f) if isinstance(f, int) else f for f in factors))
+        base = builder.gep(base, [offset])
+    return builder.bitcast(base, kind.as_pointer())
+
+
+def broadcast(builder: Any, number: Any, lanes: int) -> Any:
+    first = builder.insert_element(ir.VectorType(number.type, lanes)(None), number, _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, lanes)(None))
+
+
+def maximum(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
 def _as_bytes(builder: Any, vector: Any) -> Any:
@@ -48,19 +66,19 @@ def _as_bytes(builder: Any, vector: Any) -> Any:
 
 def _vnni(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
     name = f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}"
-    return _call(builder, name, sums.type, sums, inputs, weights)
+    return call(builder, name, sums.type, sums, inputs, weights)
 
 
 def _avx2(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
     shorts, operands = ir.VectorType(_I16, 16), (_as_bytes(builder, v) for v in (inputs, weights))
-    pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, *operands)
-    fours = _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, shorts([1] * 16))
+    pairs = call(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, *operands)
+    fours = call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, pairs, shorts([1] * 16))
     return builder.add(sums, fours)
 
 
 def _sdot(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
     operands = (_as_bytes(builder, vector) for vector in (inputs, weights))
-    return _call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, *operands)
+    return call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, *operands)
 
 
 def _portable(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
@@ -89,67 +107,85 @@ INSTRUCTION_SETS = (
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 INSTRUCTIONS = next(s for s in INSTRUCTION_SETS if s.features <= set(_FEATURES.split(",")))
 """The best of those that numba compiles for. Its cache is kept apart by processor too."""
+TILE_COLUMNS = INSTRUCTIONS.columns
 
 
-def _emit_tile(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
-    inputs, sources, _, weights, _, sums = (
-        context.make_array(kind)(context, builder, value) if isinstance(kind, types.Array) else None
-        for kind, value in zip(signature.args, operands, strict=True)
-    )
-    assert inputs and sources and weights and sums
-    row, column, lanes = operands[2], operands[4], INSTRUCTIONS.lanes
-    vector, rows, columns = (
-        ir.VectorType(_I32, lanes),
-        range(TILE_ROWS),
-        range(INSTRUCTIONS.vectors),
-    )
-    size, taps, width = (builder.extract_value(a.shape, 1) for a in (inputs, sources, sums))
+def _emit_sums(builder: Any, inputs: Any, sources: Any, weights: Any, row: Any, column: Any) -> Any:
+    """Return a tile's integer sums, as a list of vectors for each row."""
+    at, vector = partial(address, builder), ir.VectorType(_I32, INSTRUCTIONS.lanes)
+    size, taps = (builder.extract_value(array.shape, 1) for array in (inputs, sources))
+    rows, columns = range(TILE_ROWS), range(INSTRUCTIONS.vectors)
     totals = [[cgutils.alloca_once_value(builder, vector(None)) for _ in columns] for _ in rows]
-
-    def address(base: Any, kind: Any, *terms: tuple[Any, Any]) -> Any:
-        for factors in terms:
-            offset = builder.mul(*(_I64(f) if isinstance(f, int) else f for f in factors))
-            base = builder.gep(base, [offset])
-        return builder.bitcast(base, kind.as_pointer())
-
-    panel = address(weights.data, _I8, (column, builder.mul(size, taps)))
+    panel = at(weights.data, _I8, (column, builder.mul(size, taps)))
     with cgutils.for_range(builder, taps) as tap:
-        numbers = (
-            address(sources.data, _I32, (row, taps), (r, taps), (tap.index, 1)) for r in rows
-        )
+        numbers = (at(sources.data, _I32, (row, taps), (r, taps), (tap.index, 1)) for r in rows)
         starts = [builder.sext(builder.load(number), _I64) for number in numbers]
-        lines = [address(inputs.data, _I32, (start, size)) for start in starts]
-        block = address(panel, vector, (builder.mul(tap.index, size), INSTRUCTIONS.columns))
+        lines = [at(inputs.data, _I32, (start, size)) for start in starts]
+        block = at(panel, vector, (builder.mul(tap.index, size), INSTRUCTIONS.columns))
         with cgutils.for_range(builder, builder.udiv(size, _I64(GROUP))) as step:
-            places = (address(block, vector, (step.index, len(columns)), (c, 1)) for c in columns)
+            places = (at(block, vector, (step.index, len(columns)), (c, 1)) for c in columns)
             factors = [builder.load(place, align=1) for place in places]
             for line, own in zip(lines, totals, strict=True):
                 group = builder.load(builder.gep(line, [step.index]), align=1)
-                first = builder.insert_element(vector(None), group, _I32(0))
-                spread = builder.shuffle_vector(first, first, vector(None))
+                spread = broadcast(builder, group, vector.count)
                 for factor, total in zip(factors, own, strict=True):
                     added = INSTRUCTIONS.dot(builder, builder.load(total), spread, factor)
                     builder.store(added, total)
-    for r in rows:
-        for c in columns:
-            target = address(sums.data, vector, (r, width), (column, 1), (c, lanes))
-            builder.store(builder.load(totals[r][c]), target, align=4)
+    return [list(map(builder.load, own)) for own in totals]
+
+
+def _emit_tile(is_residual: bool, context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+    *arrays, row, column = operands
+    inputs, sources, weights, offsets, scales, biases, outputs = (
+        context.make_array(kind)(context, builder, array)
+        for kind, array in zip(signature.args, arrays, strict=False)
+    )
+    at, lanes, width = (
+        partial(address, builder),
+        INSTRUCTIONS.lanes,
+        builder.extract_value(outputs.shape, 1),
+    )
+    integers, floats = ir.VectorType(_I32, lanes), ir.VectorType(ir.FloatType(), lanes)
+    sums = _emit_sums(builder, inputs, sources, weights, row, column)
+    for c in range(INSTRUCTIONS.vectors):
+        offset, scale, bias = (
+            builder.load(at(array.data, kind, (column, 1), (c, lanes)), align=4)
+            for array, kind in ((offsets, integers), (scales, floats), (biases, floats))
+        )
+        for r, own in enumerate(sums):
+            target = at(outputs.data, floats, (row, width), (r, width), (column, 1), (c, lanes))
+            value = builder.fadd(
+                builder.fmul(builder.sitofp(builder.sub(own[c], offset), floats), scale), bias
+            )
+            if is_residual:
+                value = builder.fadd(
+                    builder.load(target, align=4), maximum(builder, value, floats(None))
+                )
+            builder.store(value, target, align=4)
     return context.get_dummy_value()
 
 
-def _multiply_tile(
-    _: Any, inputs: Any, sources: Any, row: Any, weights: Any, column: Any, sums: Any
-) -> Any:
-    arrays = inputs, sources, weights, sums
-    wanted = [(kind, "C") for kind in (types.uint8, types.int32, types.int8, types.int32)]
-    if [(array.dtype, array.layout) for array in arrays] != wanted:
-        return None
-    return types.void(inputs, sources, types.int64, weights, types.int64, sums), _emit_tile
+def _tile_operation(is_residual: bool) -> Callable[..., None]:
+    signature = types.void(
+        *(types.uint8[:, ::1], types.int32[:, ::1]),
+        *(types.int8[::1], types.int32[::1], types.float32[::1], types.float32[::1]),
+        *(types.float32[:, ::1], types.int64, types.int64),
+    )
+    operation: Callable[..., None] = intrinsic(
+        lambda _, inputs, sources, weights, offsets, scales, biases, outputs, row, column: (
+            signature,
+            partial(_emit_tile, is_residual),
+        )
+    )
+    return operation
 
 
-multiply_tile: Callable[..., None] = intrinsic(_multiply_tile)
-"""multiply_tile(inputs, sources, row, weights, column, sums), inside a kernel.
+store_tile = _tile_operation(is_residual=False)
+"""store_tile(inputs, sources, weights, offsets, scales, biases, outputs, row, column), in a kernel.
 
-For r < TILE_ROWS, the rows `inputs[sources[row + r]]` are joined end to end, and multiplied by the
-packed weights. That fills `INSTRUCTIONS.columns` cells of `sums[r]`, from `column` on.
+For each of TILE_ROWS rows r from `row` on, the rows `inputs[sources[r]]` are joined end to end, and
+multiplied by the packed weights. (sum - offset) * scale + bias goes to TILE_COLUMNS cells of
+`outputs[r]`, from `column` on.
 """
+add_tile = _tile_operation(is_residual=True)
+"""The same, but adds the result's positive part to the outputs."""

@@ -20,7 +20,7 @@ from onoma.runtime.kernel import kernel
 
 EMBEDDING_UNIT = 32
 """Embeddings are stored as bytes, times this."""
-_WORDS_PER_RUN = 64
+_WORDS_PER_RUN = 160
 """Few enough for their vectors to stay in the processor's cache."""
 
 

@@ -6,21 +6,23 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from onoma.encoders.contextual.dot_products import GROUP, INSTRUCTIONS, TILE_ROWS, multiply_tile
+from onoma.encoders.contextual.dot_products import (
+    GROUP,
+    INSTRUCTIONS,
+    TILE_COLUMNS,
+    TILE_ROWS,
+    store_tile,
+)
+from onoma.encoders.contextual.rows import STEPS, ZERO, quantise_rows
 from onoma.runtime.arrays import Bytes, Floats, Ints, require, require_array
-from onoma.runtime.kernel import helper, kernel
+from onoma.runtime.kernel import kernel
+from onoma.runtime.simd import LANES
 
-ZERO, STEPS = 64, 16
-"""An input x is stored as the byte ZERO + STEPS x."""
-LOWEST, HIGHEST = -ZERO / STEPS, (127 - ZERO) / STEPS
-"""Inputs are normalised to variance 1, and clipped to this range in training too."""
 PANEL = 64
 """Outputs are padded to a multiple of this, which whole tiles fill in every instruction set."""
 
 _MAX_SIZE = 1 << 14
 _CACHE_LINE = 64
-_TILE_COLUMNS = INSTRUCTIONS.columns
-_SCALE, _SHIFT, _TOP = np.float32(STEPS), np.float32(ZERO + 0.5), np.float32(127)
 
 
 class Packed(NamedTuple):
@@ -41,7 +43,7 @@ class Linear(Struct, dict=True):
     def __post_init__(self) -> None:
         require_array(self.weights, np.int8, (None, None), "encoder")
         require(0 < min(self.weights.shape) <= max(self.weights.shape) <= _MAX_SIZE, "encoder")
-        require(self.inputs % GROUP == 0, "encoder")
+        require(self.inputs % LANES == 0, "encoder")
         for values in (self.scales, self.biases):
             require_array(values, np.float32, (self.outputs,), "encoder")
             require((abs(values) < 1e4).all(), "encoder")
@@ -78,8 +80,7 @@ class Linear(Struct, dict=True):
         sources = np.zeros((count, 1), np.int32)
         sources[: len(rows), 0] = rows
         outputs = np.empty((count, len(packed.biases)), np.float32)
-        sums = np.empty((TILE_ROWS, len(packed.biases)), np.int32)
-        _apply(inputs, sources, *packed, sums, outputs)
+        _apply(inputs, sources, *packed, outputs)
         return outputs[: len(rows), : self.outputs]
 
 
@@ -97,8 +98,9 @@ def aligned(values: np.ndarray) -> np.ndarray:
 
 
 def quantise(values: Floats) -> Bytes:
+    """The rows must be whole SIMD vectors."""
     codes = np.empty(values.shape, np.uint8)
-    _quantise(values.reshape(-1), codes.reshape(-1))
+    _quantise(values, codes)
     return codes
 
 
@@ -106,25 +108,9 @@ def dequantise(codes: Bytes) -> Floats:
     return (codes.astype(np.float32) - np.float32(ZERO)) * np.float32(1 / STEPS)
 
 
-@helper
-def to_byte(value: np.float32) -> np.uint8:
-    """The comparisons are written so that NaN gives 0."""
-    shifted = value * _SCALE + _SHIFT
-    shifted = shifted if shifted > 0 else np.float32(0)
-    return np.uint8(np.int32(shifted if shifted < _TOP else _TOP))
-
-
-@helper
-def multiply_rows(inputs: Bytes, sources: Ints, row: int, weights: np.ndarray, sums: Ints) -> None:
-    """Fill `sums`, which has TILE_ROWS rows, with the integer products from this row on."""
-    for column in range(0, sums.shape[1], _TILE_COLUMNS):
-        multiply_tile(inputs, sources, row, weights, column, sums)
-
-
 @kernel
 def _quantise(values: Floats, codes: Bytes) -> None:
-    for i in range(len(values)):
-        codes[i] = to_byte(values[i])
+    quantise_rows(values, codes)
 
 
 @kernel
@@ -135,12 +121,8 @@ def _apply(
     offsets: Ints,
     scales: Floats,
     biases: Floats,
-    sums: Ints,
     outputs: Floats,
 ) -> None:
     for row in range(0, len(sources), TILE_ROWS):
-        multiply_rows(inputs, sources, row, weights, sums)
-        for r in range(TILE_ROWS):
-            target, own = outputs[row + r], sums[r]
-            for i in range(len(target)):
-                target[i] = np.float32(np.int32(own[i] - offsets[i])) * scales[i] + biases[i]
+        for column in range(0, outputs.shape[1], TILE_COLUMNS):
+            store_tile(inputs, sources, weights, offsets, scales, biases, outputs, row, column)
