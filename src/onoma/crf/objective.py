@@ -76,6 +76,8 @@ class Examples(NamedTuple):
     partial_labels: PartialLabels | None = None
     fixed_scores: Floats | None = None
     """Tag scores to which the learnt ones are added."""
+    trainable: Floats | None = None
+    """0 for each tag whose scores get no gradient, else 1. Nor do transitions between those."""
 
 
 class GradientOptions(NamedTuple):
@@ -156,6 +158,8 @@ class Step:
         parts = min(threads, SHARDS)
         self._likelihood.team.run(lambda part: list(map(work, self._shards[part::parts])), parts)
         by_edge = self._flows.sum(axis=0) * self._chain.factors - self._gold_counts.sum(axis=0)
+        if (trainable := self._likelihood.examples.trainable) is not None:
+            by_edge *= np.maximum.outer(trainable, trainable)
         gradient[1:] += by_edge[1:]
         gradient[0] += by_edge.sum(axis=0)
         return sum(self._losses)
@@ -163,7 +167,7 @@ class Step:
     def differentiate(self, shard: Shard, scores: Floats, nonzero_rows: Bytes) -> None:
         """Replace the scores by the loss's derivatives, and flag the rows that are not zero."""
         number, sequences, _ = shard
-        _, gold, edges, _, partial_labels, fixed_scores = self._likelihood.examples
+        _, gold, edges, _, partial_labels, fixed_scores, trainable = self._likelihood.examples
         if fixed_scores is not None:
             scores += fixed_scores[lattice.tokens_of(sequences)]
         chain, options, flows = self._chain, self._options, self._flows[number]
@@ -181,6 +185,8 @@ class Step:
             _add_miss_cost(scores, sequences, gold, options.miss_cost)
         partition = lattice.expectations(scores, sequences, edges, chain, options.beam, flows)
         _subtract_gold(scores, truth, options.negligible, nonzero_rows)
+        if trainable is not None:
+            scores *= trainable
         self._losses[number] = partition - truth_score
 
 

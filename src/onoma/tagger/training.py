@@ -141,6 +141,7 @@ class _Problem:
             matrices,
             sample.partial_labels,
             self._head_scores(sample),
+            start.trainable() if start else None,
         )
         self._dev = None
         if dev and len(dev.spans.starts):

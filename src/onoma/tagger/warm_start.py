@@ -79,6 +79,12 @@ class TaggerWarmStart(NamedTuple):
     def head(self) -> Head | None:
         return self.tagger.head and self.tagger.head.with_tags(self.sources)
 
+    def trainable(self) -> Floats | None:
+        """Over a head, the kept tags and O learn nothing, so their odds stay as they were."""
+        if not (self.tagger.head and self.frozen.any()):
+            return None
+        return np.append(False, ~self.frozen[1:]).astype(np.float32)
+
     def for_encoder(self) -> EncoderWarmStart:
         old = self.tagger.network
         encoder = old.with_tags(self.sources, self.share) if old else None

@@ -71,19 +71,25 @@ class PseudoLabels(NamedTuple):
     def replaces(self, old_labels: Collection[str]) -> bool:
         """Whether the corpus has its own labels for two of persons, places and organisations.
 
-        A label shows that by its name, or by lying on most of what the model finds of a kind.
+        A label shows that by its name. Or it lies on most of what the model finds of a kind, and
+        the model is confident that most of the label's entities are of that kind.
         """
         labels = labels_in(self.documents)
         own = labels.difference(old_labels)
-        totals: Counter[str] = Counter()
-        covered: Counter[str] = Counter()
+        annotated: Counter[str] = Counter()
+        found_by_kind: Counter[str] = Counter()
+        confidences: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
         for document, found in zip(*self, strict=True):
             outer = outermost(found)
             wanted = [entity for entity in document.entities if entity.label in own]
-            hit = {entity for _, entity in _overlaps(wanted, outer)}
-            totals.update(coarse_label(entity.label) for entity in outer)
-            covered.update(coarse_label(entity.label) for entity in hit)
-        kinds = {kind for kind, count in covered.items() if 2 * count > totals[kind]}
+            annotated.update(entity.label for entity in wanted)
+            found_by_kind.update(coarse_label(entity.label) for entity in outer)
+            for gold, entity in _overlaps(wanted, outer):
+                confidences[gold.label, coarse_label(entity.label)].append(entity.confidence)
+        covered: Counter[str] = Counter()
+        for (label, kind), values in confidences.items():
+            covered[kind] += len(values) * (2 * sum(values) > annotated[label])
+        kinds = {kind for kind, count in covered.items() if 2 * count > found_by_kind[kind]}
         kinds = kinds.union(map(coarse_label, own)).difference(map(coarse_label, labels - own))
         return len(kinds.intersection(COARSE_LABELS, map(coarse_label, old_labels))) >= 2
 
