@@ -27,8 +27,10 @@ from scripts import picture
 
 pytestmark = pytest.mark.slow
 
-NOT_RUN = re.compile(r"pip |curl |tail -f|python -m|run\.py test|onoma serve|DATA|pyspark")
-"""What installs, never ends, or needs the corpora or Java. Other tests cover those."""
+NOT_RUN = re.compile(
+    r"pip |curl |tail -f|python -m|run\.py test|onoma serve|onoma[ .]distil|DATA|pyspark"
+)
+"""What installs, never ends, or needs the corpora, a teacher or Java. Other tests cover those."""
 EXTRAS = {
     "experiments.md": "matplotlib",
     "lists.md": "morfeusz2",

@@ -17,7 +17,12 @@ from msgspec.structs import replace
 import onoma
 
 SOURCES = Path(__file__).parent / "sources"
-KINDS = ("plain", "nested", "knowledge", "network", "amharic", "rules", "pos-hmm", "pos-crf")
+KINDS = (
+    *("plain", "nested", "knowledge", "network", "amharic", "rules", "distilled"),
+    *("pos-hmm", "pos-crf"),
+)
+DISTILLED = Path(__file__).parent / "format-1" / "distilled.onoma"
+"""Making it needs PyTorch, so tests that want a distilled model load this one."""
 TEXTS = [
     "Frau Ottilie Kranich leitet die Sparkasse Weimar. Herr Malte Wendt wohnt in 99867 Gotha.",
     "Ba\u0308cker Udo Vogel kauft am 3. Mai z. B. Brot für 3 Euro bei Nord\xadlicht in Bad\nEms.",
@@ -69,6 +74,9 @@ def models():
         trained("knowledge", nested)
         trained("network", nested)
         trained("amharic", [marked(*AMHARIC)] * 3, language="am")
+        made["distilled"] = (
+            loaded(DISTILLED) if DISTILLED.exists() else distilled(nested, Path(folder))
+        )
     made["rules"] = (
         made["nested"]
         .with_rules(
@@ -79,6 +87,32 @@ def models():
         .tuned(min_confidence=0.2, recall=0.5)
     )
     return made
+
+
+def distilled(documents, folder):
+    """A narrow student of the gold alone. The package's vectors would make it 20 MB."""
+    from onoma.annotators.layout import LAYOUT, LayoutMarks
+    from onoma.distillation.dataset import Dataset
+    from onoma.distillation.export import export
+    from onoma.distillation.gold import GoldData
+    from onoma.distillation.student import Shape
+    from onoma.distillation.student_inputs import Features
+    from onoma.distillation.student_training import Schedule, train_student
+    from onoma.languages import language
+    from onoma.model.recipe import load_recipe
+    from onoma.training.trainer import Trainer, calibrate_on
+
+    recipe, german = load_recipe(SOURCES / "network.toml"), language("de")
+    annotators = [*Trainer.of(recipe, [], german, folder).annotators, LayoutMarks()]
+    features = Features(recipe, german, annotators, ["lower", "shape", "sentence_start", LAYOUT])
+    gold = GoldData.of(documents * 20, german)
+    targets = [gold.targets(gold.tag_sets, None)]
+    data = Dataset(gold.sentences, targets, len(gold.sentences), gold.tag_sets, german)
+    shape, schedule = Shape(64, (1, 2), 16), Schedule(30, step_tokens=300)
+    student = train_student(data, features, shape, schedule, folder, lambda *_: None)
+    pipeline = export(student, features, data)
+    dev = Trainer(recipe, german, pipeline.annotators, []).gold(documents)
+    return onoma.Model(calibrate_on(pipeline, dev), 1)
 
 
 def loaded(path):
