@@ -123,7 +123,7 @@ class _Problem:
         self.templates = list(dict.fromkeys(design.templates))
         gold, extractor = tags.encode(*sample.spans, len(sample.batch)), Extractor(self.templates)
         self.index, self._features, self.support = _lay_out(tags, extractor, sample, gold, start)
-        self._origin, feature, self.head = None, None, start.head() if start else None
+        self._origin, feature, self.head = None, None, start.head(tags) if start else None
         if start:
             self.support, weights = start.weights(self.index, self.support)
             self._origin, feature = (weights, start.transitions()), start.tagger.transition_feature

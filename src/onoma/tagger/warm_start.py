@@ -76,8 +76,8 @@ class TaggerWarmStart(NamedTuple):
         copied[0] -= self.penalties[:, None]
         return copied
 
-    def head(self) -> Head | None:
-        return self.tagger.head and self.tagger.head.with_tags(self.sources)
+    def head(self, tags: TagSet) -> Head | None:
+        return self.tagger.head and self.tagger.head.with_tags(self.sources, len(tags))
 
     def trainable(self) -> Floats | None:
         """Over a head, the kept tags and O learn nothing, so their odds stay as they were."""

@@ -67,8 +67,11 @@ class WarmStart(NamedTuple):
         Adam takes full steps even where there is little to learn, and at the full rate would soon
         overwrite the network. So the rate goes by how new the corpus is, or else by how large.
         """
-        if not (network := design.network) or not start.tagger.network:
+        if not (network := design.network):
             return design
+        if not start.tagger.network:  # a pretrained one would take any name for the new label
+            pretrained = network.pretrained and not start.frozen.any()
+            return design._replace(network=replace(network, pretrained=pretrained))
         pace = max(2 * self.novelty**2, tokens / _TOKENS_FOR_FULL_RATE, _LOWEST_RATE)
         epochs = max(network.epochs, min(_MIN_TOKENS // max(tokens, 1), _MAX_EPOCHS))
         if start.frozen.any():

@@ -16,7 +16,7 @@ from onoma.encoders.base import Attribution, ScoreFunction
 from onoma.encoders.contextual.quantised import Linear
 from onoma.features.batch import Batch
 from onoma.features.templates import TokensInReach
-from onoma.runtime.arrays import Floats, Ints, require, require_array
+from onoma.runtime.arrays import Bytes, Floats, Ints, require, require_array
 from onoma.runtime.keys import KeyIndex
 
 
@@ -27,10 +27,17 @@ class Head(Struct, dict=True):
     attributes: list[str]
     values: KeyIndex
     rows: np.ndarray
+    added_tags: list[int] = []
+    """The tags of labels that fine-tuning added, of which the head knows nothing.
+
+    Each scores as O does, less the lead of the best known tag over O. So what is learnt from a few
+    examples of a new label does not take over the entities that the head is sure of.
+    """
 
     def __post_init__(self) -> None:
         require_array(self.rows, np.float32, (len(self.values), self.width), "head")
         require((abs(self.rows) < 1e4).all() and self.attributes, "head")
+        require(all(0 < tag < self.width for tag in self.added_tags), "head")
 
     @property
     def width(self) -> int:
@@ -47,7 +54,7 @@ class Head(Struct, dict=True):
         def score(run: Ints) -> Floats:
             tokens = tokens_of(run)
             scores, *others = (self._rows_of(column.take(tokens)) for column in columns)
-            for more in (*others, self.output.apply(codes, tokens)):
+            for more in (*others, self._score_states(codes, tokens)):
                 scores += more
             return scores
 
@@ -66,20 +73,29 @@ class Head(Struct, dict=True):
         if not weighted:
             return
         start, end = sequence[0, :2].tolist()
-        scores = self.output.apply(states.codes, tokens).astype(np.float64)
+        scores = self._score_states(states.codes, tokens).astype(np.float64)
         remainder = float((scores * weights).sum())
         for token, first, codes in states.occlusions(batch, range(weighted[0], weighted[-1] + 1)):
             changed = np.arange(max(start, first), min(end, first + len(codes)), dtype=np.int32)
-            lost = scores[changed - start] - self.output.apply(codes, changed - np.int32(first))
+            lost = scores[changed - start] - self._score_states(codes, changed - np.int32(first))
             amount = float((lost * weights[changed - start]).sum())
             remainder -= amount
             yield Attribution(token, "word", "", amount)
         yield Attribution(start, "interaction", "", remainder)
 
-    def with_tags(self, sources: Ints) -> Self:
-        """Return a copy that scores tag t as this one scores `sources[t]`."""
+    def with_tags(self, sources: Ints, count: int) -> Self:
+        """Return a head for `count` BIO tags, which scores tag t as this one does `sources[t]`."""
         output = Linear(*(values.take(sources, axis=-1) for values in astuple(self.output)))
-        return replace(self, output=output, rows=self.rows.take(sources, axis=1))
+        added = [tag for tag in range(1, count) if sources[tag] in (0, *self.added_tags)]
+        # The rules of layout hold for an added label as they do for the first.
+        like = [2 - tag % 2 if tag in added else source for tag, source in enumerate(sources)]
+        return replace(self, output=output, rows=self.rows.take(like, axis=1), added_tags=added)
+
+    def _score_states(self, codes: Bytes, rows: Ints) -> Floats:
+        scores = self.output.apply(codes, rows)
+        if self.added_tags:
+            scores[:, self.added_tags] = (2 * scores[:, 0] - scores.max(axis=1))[:, None]
+        return scores
 
     def _rows_of(self, keys: np.ndarray) -> Floats:
         return self._table.take(self.values.find(keys), axis=0)
