@@ -21,7 +21,7 @@ PARTS = {
     "reading": ("{data}", "reading each format"),
     "tokeniser": ("{data}", "the tokeniser's accuracy and speed"),
     "redaction": ("{data}", "the names that redaction leaves"),
-    "continuing": ("{data}", "the learning curve of continued training"),
+    "fine_tuning": ("{data}", "the learning curve of fine-tuning"),
     "doubts": (f"de {TEST}", "the wrong labels that onoma check finds"),
 }
 USAGE = "\n".join(

@@ -7,8 +7,9 @@ import invented
 import numpy as np
 
 from onoma import Document
+from onoma.annotators.base import run_annotators
 from onoma.features.batch import Batch, Spans
-from onoma.tagger.transitions import edges_of
+from onoma.tagger.transitions import transition_matrix_ids
 
 
 def networked(folder, documents):
@@ -52,16 +53,21 @@ def divisions(start, end, labels):
 
 def scored(model, words, depth=0, outer=(), within=None):
     """The score of each division of a range, given the spans of the depth above."""
-    parts, (start, end) = model.parts, within or (0, len(words))
+    pipeline, (start, end) = model.parts, within or (0, len(words))
     batch = Batch.of([Document.from_sentences([words])], model.language)
-    parts.annotate(batch)
+    run_annotators(pipeline.annotators, batch)
     if depth:
-        spans = as_arrays(outer, parts.labels)
-        batch, _ = parts.parents.enter(batch, spans, parts.levels[depth - 1].min_parent_length)
-    tagger = parts.levels[depth].tagger
+        spans = as_arrays(outer, pipeline.labels)
+        batch, _ = pipeline.parents.enter(
+            batch, spans, pipeline.levels[depth - 1].min_parent_length
+        )
+    tagger = pipeline.levels[depth].tagger
     sequence = np.array([[start, end, 0, len(words)]], np.int32)
     [(_, scores)] = tagger.emissions(batch, sequence)
-    edges, steps = edges_of(tagger.transition_feature, batch), tagger.transitions.astype(float)
+    edges, steps = (
+        transition_matrix_ids(tagger.transition_feature, batch),
+        tagger.transitions.astype(float),
+    )
     steps[1:] += steps[0]
     result = {}
     for spans in divisions(start, end, tagger.tags.labels):
@@ -89,13 +95,13 @@ def offsets(words, start, end):
 
 def analyses(model, words, depth=0, outer=((0, None, None),)):
     """The probability of each whole analysis: a sorted tuple of (start, end, label, depth)."""
-    parts = model.parts
+    pipeline = model.parts
     ranges = [
         (start, end or len(words))
         for start, end, label in outer
-        if not depth or parts.levels[depth - 1].min_parent_length[parts.labels.index(label)]
+        if not depth or pipeline.levels[depth - 1].min_parent_length[pipeline.labels.index(label)]
     ]
-    if depth == len(parts.levels) or not ranges:
+    if depth == len(pipeline.levels) or not ranges:
         return {(): 1.0}
     each = [normalised(scored(model, words, depth, outer, within)).items() for within in ranges]
     result = {}

@@ -9,7 +9,7 @@ import onoma
 from onoma.document import Entity, outermost
 from onoma.formats.nesting import assign_depths
 from onoma.model.recipe import load_recipe
-from onoma.model.tuning import rename_labels
+from onoma.model.settings import rename_labels
 from papers.polish_corpora import five_types
 from scripts.ready.everyday import everyday
 from scripts.ready.scoring import across_domains, figures

@@ -71,7 +71,7 @@ def test_the_choice_does_not_depend_on_how_the_input_is_cut(model, monkeypatch):
     texts = [document.text for document in invented.generated(150, seed=3)] * 2
     whole = Document("\n\n".join(texts), id="all", fields={"offset": "mine"})
     expected = [document.text for document in onoma.rank(model, texts, 1000)[:7]]
-    monkeypatch.setattr(inputs, "GROUP", 500)
+    monkeypatch.setattr(inputs, "GROUP_CHARACTERS", 500)
     assert [document.text for document in onoma.rank(model, texts, 7, threads=2)] == expected
     for document, text in zip(onoma.rank(model, [whole], 7), expected, strict=True):
         offset = whole.text.index(text)
@@ -81,7 +81,7 @@ def test_the_choice_does_not_depend_on_how_the_input_is_cut(model, monkeypatch):
 
 def test_ranking_ten_times_as_much_takes_no_more_memory(monkeypatch):
     model = invented.trained(CORPUS)
-    monkeypatch.setattr(inputs, "GROUP", 5000)
+    monkeypatch.setattr(inputs, "GROUP_CHARACTERS", 5000)
 
     def peak(count):
         tracemalloc.start()

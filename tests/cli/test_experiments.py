@@ -73,7 +73,7 @@ def test_gain_writes_the_pruned_recipe(command):
     gains = json.loads(command("gain", *SMALL, "--json").out)["gains"]
     best, most = next(iter(gains.items()))
     assert command("gain", *SMALL, "--threshold", most, "-o", "less.toml").status == 0
-    assert list(map(str, load_recipe("less.toml").design(0).templates)) == [best]
+    assert list(map(str, load_recipe("less.toml").tagger_config(0).templates)) == [best]
 
 
 def test_reduce_resumes_by_itself_and_writes_the_recipe_that_it_reports(command, monkeypatch):

@@ -9,7 +9,8 @@ from scipy.special import logsumexp
 from onoma.crf import batched_forward_backward, lattice
 from onoma.crf.lattice import EXACT, Beam
 from onoma.crf.viterbi import best_tags
-from onoma.tagger.transitions import BEAM, topology_of
+from onoma.tagger.transitions import topology_of
+from onoma.tagger.viterbi import BEAM
 
 TAG_SETS = [tag_set("bio", 1), tag_set("bio", 4), tag_set("bilou", 2), tag_set("plain", 9)]
 FEW, MANY = [3, 1, 4], [4, 2, 4, 1, 3, 4, 4, 3, 2, 4, 3]

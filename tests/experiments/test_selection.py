@@ -104,7 +104,7 @@ def test_reduction_takes_the_path_of_a_plain_greedy_search():
     reduction = reduce_windows(study, windows(2, 2))
     assert len(path) > 2
     assert [scores.f1 for scores in reduction.comparison.scores.values()] == path
-    assert reduction.recipe.design(0) == windows(*radii).design(0)
+    assert reduction.recipe.tagger_config(0) == windows(*radii).tagger_config(0)
     assert reduce_windows(study, windows(2, 2), steps=1).recipes == reduction.recipes[:2]
 
 

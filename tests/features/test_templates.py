@@ -3,10 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onoma import Document, OnomaError, languages
-from onoma.features.batch import Batch
+from onoma.features.batch import Batch, whole_sentences
 from onoma.features.templates import Extractor, Template, TokenKeys
 from onoma.runtime.keys import ABSENT
-from onoma.tagger.tagger import whole_sentences
 
 SPELLED = {
     "word": lambda words, place: words[place],

@@ -4,13 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import onoma
-from onoma.features.batch import Batch
+from onoma.features.batch import Batch, whole_sentences
 from onoma.features.variants import by_variant
 from onoma.languages import language
 from onoma.model.nesting import decode_nested
 from onoma.model.recipe import load_recipe
 from onoma.tagger.decoding import viterbi_decoder
-from onoma.tagger.tagger import whole_sentences
 
 COLUMNS = [f"mark{number}" for number in range(8)]
 tokens = st.tuples(st.sampled_from(["ab", "Ab", "b"]), st.sampled_from([0, 1, 128, 129, 255]))
@@ -54,13 +53,13 @@ def test_a_model_finds_what_its_taggers_find_token_by_token():
             for depth, label in enumerate("XY"[: (marks & 1) * (1 + (word == "a"))])
         ]
     templates = [*(f"{name}[-2..2]" for name in COLUMNS), "mark0[-1]/word[1]", "sentence_end[0]"]
-    parts = onoma.train(
+    pipeline = onoma.train(
         corpus, recipe=load_recipe("basic").changed(features={"m": templates})
     ).parts
     batch = batch_of(corpus[0])
-    found = parts.find(batch, whole_sentences(batch))
+    found = pipeline.find(batch, whole_sentences(batch))
     wanted = decode_nested(
-        parts.levels, parts.parents, batch, whole_sentences(batch), viterbi_decoder
+        pipeline.levels, pipeline.parents, batch, whole_sentences(batch), viterbi_decoder
     )
     assert set(wanted.depths) == {0, 1}
     assert np.array_equal(found[:4], wanted[:4])

@@ -126,7 +126,7 @@ def test_many_documents_and_long_ones_are_completed_alike(model, monkeypatch):
     assert {(e.start, e.end, "PER", 1) for e in whole.entities} <= {
         (e.start, e.end, e.label, e.confidence) for e in together[1].entities
     }
-    monkeypatch.setattr(inputs, "GROUP", 200)
+    monkeypatch.setattr(inputs, "GROUP_CHARACTERS", 200)
     assert list(model.complete(documents, threads=2)) == together
 
 

@@ -4,10 +4,10 @@ import invented
 import pytest
 
 import onoma
+from onoma.features.batch import whole_sentences
 from onoma.model.inputs import groups
 from onoma.model.pipeline import Pipeline
 from onoma.tagger.decoding import Lattice
-from onoma.tagger.tagger import whole_sentences
 
 CORPUS = invented.generated(60)
 TEXT = CORPUS[0].text

@@ -10,7 +10,7 @@ from invented import generated, names, trained
 
 import onoma
 from onoma import OnomaError
-from onoma.model.rules import entries_of
+from onoma.annotators.lists.entries import entries_of
 
 TEXT = "The Bank of Kalomiburg sold a Turbo 3000 ."
 BANK = [("Bank of Kalomiburg", "ORG", 0), ("Kalomiburg", "LOC", 1)]

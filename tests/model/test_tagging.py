@@ -112,7 +112,7 @@ def test_order_grouping_and_threads_change_no_entity(unsure, monkeypatch):
     assert len({entity.confidence for entities in alone for entity in entities}) > 50
     order = random.Random(0).sample(range(len(items)), len(items))
     for threads, group, chosen in [(1, 10**6, sorted(order, key=lambda n: n % 2)), (3, 300, order)]:
-        monkeypatch.setattr(inputs, "GROUP", group)
+        monkeypatch.setattr(inputs, "GROUP_CHARACTERS", group)
         found = unsure.pipe([items[number] for number in chosen], threads=threads)
         assert [document.entities for document in found] == [alone[number] for number in chosen]
 
@@ -121,7 +121,7 @@ def test_order_grouping_and_threads_change_no_entity(unsure, monkeypatch):
 def test_a_long_text_is_tagged_in_excerpts_to_the_same_result(unsure, monkeypatch, joint):
     text = joint.join(document.text[:-2] for document in generated(300, seed=2))
     whole = unsure(text)
-    monkeypatch.setattr(inputs, "GROUP", 500)
+    monkeypatch.setattr(inputs, "GROUP_CHARACTERS", 500)
     assert len(whole.entities) > 50 and unsure(text) == whole == next(
         unsure.pipe([text], threads=3)
     )

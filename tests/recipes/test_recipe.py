@@ -23,13 +23,13 @@ def written(tmp_path):
 
 @pytest.mark.parametrize("name", built_in())
 def test_each_built_in_recipe_is_valid(name):
-    assert load_recipe(name).design(0).templates
+    assert load_recipe(name).tagger_config(0).templates
 
 
 def test_basic_is_exactly_the_like_for_like_set():
     affixes = [f"{end}fix{size}" for end in ("pre", "suf") for size in "1234"]
     expected = [f"{name}[-2..2]" for name in ("word", "lower", "shape", *affixes)]
-    assert list(map(str, load_recipe("basic").design(0).templates)) == expected
+    assert list(map(str, load_recipe("basic").tagger_config(0).templates)) == expected
 
 
 @pytest.mark.parametrize(
@@ -77,14 +77,14 @@ def test_a_recipe_as_windows_saves_it(written, encoding):
 
 
 def test_extending_changes_groups_and_trainer_keys_one_by_one(written):
-    basic = load_recipe("basic").design(0)
+    basic = load_recipe("basic").tagger_config(0)
     text = BASE + "[features]\nprefixes = []\nsuffixes = []\nmore = ['length[0]']\n"
     recipe = load_recipe(written(text + "[trainer]\nrate = 1\n[inner_trainer]\nrate = 2"))
-    outer, inner = recipe.design(0), recipe.design(1)
+    outer, inner = recipe.tagger_config(0), recipe.tagger_config(1)
     assert list(map(str, outer.templates)) == [*map(str, basic.templates[:3]), "length[0]"]
     assert (outer.trainer.rate, inner.trainer.rate) == (1, 2)
     assert outer.trainer.max_epochs == inner.trainer.max_epochs == basic.trainer.max_epochs
-    assert load_recipe(written(BASE + "[trainer]\nalgorithm = 'lbfgs'")).design(1).trainer.c2
+    assert load_recipe(written(BASE + "[trainer]\nalgorithm = 'lbfgs'")).tagger_config(1).trainer.c2
 
 
 def test_a_corpus_column_is_an_attribute_that_tagging_then_needs(written):

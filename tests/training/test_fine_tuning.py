@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from wordsets import vector_lines, word_kinds
 
 import onoma
-from benchmarks.continuing import f1, only, renamed_news, sentences
+from benchmarks.fine_tuning import f1, only, renamed_news, sentences
 from onoma import OnomaError
 from onoma.crf.online import Online
-from onoma.model.tuning import rename_labels
+from onoma.model.settings import rename_labels
 from onoma.training.pseudo_labels import PseudoLabels
 
 TRAINING, UNSEEN = generated(200), generated(200, seed=1)

@@ -72,10 +72,10 @@ def _pieces(model: Model, items: Iterable[Item]) -> Iterator[_Piece]:
 
 
 class _Uncertainties:
-    def __init__(self, parts: Pipeline[Annotator], piece: _Piece) -> None:
+    def __init__(self, pipeline: Pipeline[Annotator], piece: _Piece) -> None:
         self._piece = piece
-        self._layout, batch = parts.prepare(piece.group)
-        self.surprisals = surprisals(parts, batch)
+        self._layout, batch = pipeline.prepare(piece.group)
+        self.surprisals = surprisals(pipeline, batch)
 
     @cached_property
     def _divisions(self) -> list[Tokens]:

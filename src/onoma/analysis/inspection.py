@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from onoma.annotators.base import run_annotators
 from onoma.document import Document
 from onoma.model.inputs import Item
 from onoma.model.pipeline import Highlight
@@ -44,18 +45,18 @@ def inspect(model: Model, texts: Iterable[Item] | None = None) -> Inspection:
 
     With `texts`, the features are the strongest of those that occur there, names included.
     """
-    parts, features = model.parts, model.parts.highlights
-    if texts is not None and parts.levels:
-        unfiltered = Model(replace(parts, selection=Selection(), overrides=[], chunkers=[]))
+    pipeline, features = model.parts, model.parts.highlights
+    if texts is not None and pipeline.levels:
+        unfiltered = Model(replace(pipeline, selection=Selection(), overrides=[], chunkers=[]))
         documents: list[Document] = list(unfiltered.pipe(texts))
-        gold = Gold.of(documents, parts.language, parts.columns)
+        gold = Gold.of(documents, pipeline.language, pipeline.columns)
         features = []
         if len(gold.batch):
-            parts.annotate(gold.batch)
-            features = add_highlights(parts, gold, documents, common=False).highlights
-    visible = [f for f in features if parts.levels and parts.selection.shown_as(f.label)]
-    language = parts.language.code or None
-    return Inspection(model.card, model.labels, language, parts.columns, model.recipe, visible)
+            run_annotators(pipeline.annotators, gold.batch)
+            features = add_highlights(pipeline, gold, documents, common=False).highlights
+    visible = [f for f in features if pipeline.levels and pipeline.selection.shown_as(f.label)]
+    language = pipeline.language.code or None
+    return Inspection(model.card, model.labels, language, pipeline.columns, model.recipe, visible)
 
 
 def _outline(table: Mapping[Any, Any], indent: str) -> Iterator[str]:

@@ -19,7 +19,7 @@ from onoma.annotators.base import Annotator
 from onoma.crf.lattice import tokens_of
 from onoma.document import Document, Entity
 from onoma.errors import OnomaError
-from onoma.features.batch import Spans
+from onoma.features.batch import Spans, whole_sentences
 from onoma.model.entities import entities_of
 from onoma.model.inputs import Item
 from onoma.model.nesting import NO_ENTITIES
@@ -27,8 +27,7 @@ from onoma.model.pipeline import Pipeline
 from onoma.model.recogniser import Model
 from onoma.model.sentences import annotate_sentence, sentence_of, with_tokens
 from onoma.tagger.decoding import Lattice, spans_of_path
-from onoma.tagger.tagger import whole_sentences
-from onoma.tagger.transitions import TaggedSpans
+from onoma.tagger.viterbi import TaggedSpans
 
 MOST = 1000
 _STEPS, _STEPS_AN_ANALYSIS = 200, 10
@@ -73,9 +72,9 @@ class _Partial(NamedTuple):
 
 
 class _Search:
-    def __init__(self, parts: Pipeline[Annotator], sentence: Document, offset: int) -> None:
-        self._parts, self._text, self._offset = parts, sentence.text, offset
-        self._layout, self._batch = annotate_sentence(parts, sentence)
+    def __init__(self, pipeline: Pipeline[Annotator], sentence: Document, offset: int) -> None:
+        self._pipeline, self._text, self._offset = pipeline, sentence.text, offset
+        self._layout, self._batch = annotate_sentence(pipeline, sentence)
 
     def best(self, n: int) -> list[Analysis]:
         """Analyses that rules or the selection make equal have their probabilities summed."""
@@ -112,9 +111,11 @@ class _Search:
             deeper = _extensions(partial, lattice)
             return TaggedSpans(Spans(*NO_ENTITIES[:3]), NO_ENTITIES.confidences)
 
-        parts = self._parts
-        found = parts.find(self._batch, whole_sentences(self._batch), replay)
-        return entities_of(found, parts.labels, self._layout, [self._text], self._offset)[0], deeper
+        pipeline = self._pipeline
+        found = pipeline.find(self._batch, whole_sentences(self._batch), replay)
+        return entities_of(found, pipeline.labels, self._layout, [self._text], self._offset)[
+            0
+        ], deeper
 
 
 def _extensions(partial: _Partial, lattice: Lattice) -> Iterator[_Partial]:

@@ -4,7 +4,7 @@ A recipe's `[[annotator]]` table is a Spec. Training builds an Annotator from it
 file stores, and which writes its columns into each batch in training and in tagging alike.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -51,6 +51,11 @@ class Annotator(Struct, tag_field="kind", dict=True):
     def annotate(self, batch: Batch) -> None:
         """A token's values depend on its own sentence only. Safe to call from several threads."""
         raise NotImplementedError
+
+
+def run_annotators(annotators: Iterable[Annotator], batch: Batch) -> None:
+    for annotator in annotators:
+        annotator.annotate(batch)
 
 
 def forms_after(annotators: Sequence[Annotator]) -> list[str]:

@@ -47,7 +47,8 @@ def read_lists_by_label(
 
     With an `example` for the error message, the label is required. Otherwise it may be left out.
     """
-    from onoma.model.rules import EVERY_LABEL, entries_of
+    from onoma.annotators.lists.entries import entries_of
+    from onoma.model.rules import EVERY_LABEL
 
     names: dict[str, Iterable[str]] = {}
     for label, file in map(_split_label, given or ()):

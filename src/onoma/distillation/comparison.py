@@ -46,7 +46,8 @@ class TeacherModel(TextModel):
             )
             labels += tags.labels
         return group.tagged(
-            layout, entities_of(EntityArrays.merged(found), labels, layout, group.texts, offset)
+            layout,
+            entities_of(EntityArrays.concatenate(found), labels, layout, group.texts, offset),
         )
 
 

@@ -18,10 +18,10 @@ from onoma.distillation.student_inputs import Features
 from onoma.distillation.work import Checkpoint, fingerprint
 from onoma.encoders.contextual.inputs import InputSpec
 from onoma.encoders.contextual.quantised import dequantise, quantise
+from onoma.features.batch import whole_sentences
 from onoma.model.nesting import Parents
 from onoma.runtime.arrays import Ints
 from onoma.runtime.simd import pad_to_lanes
-from onoma.tagger.tagger import whole_sentences
 
 
 class Schedule(NamedTuple):

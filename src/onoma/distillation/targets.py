@@ -76,12 +76,12 @@ def allowed_tags(gold: Gold, tag_sets: Sequence[TagSet]) -> list[np.ndarray]:
     level, any tag is allowed inside a span.
     """
     size, allowed = len(gold.batch), []
-    kinds = gold.gaps.kinds if gold.gaps else np.full(size, -1)
+    kinds = gold.partial.label_set_ids if gold.partial else np.full(size, -1)
     for depth, tags in enumerate(tag_sets):
         names = [name[2:] for name in tags.names()]
         by_kind = [
             [name not in kind for name in names]
-            for kind in (gold.gaps.annotated if gold.gaps else ())
+            for kind in (gold.partial.label_sets if gold.partial else ())
         ]
         flags = np.array([*by_kind, [not name for name in names]])[kinds]
         if depth < len(gold.levels):

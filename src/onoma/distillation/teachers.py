@@ -9,13 +9,13 @@ import numpy as np
 from onoma.annotators.base import Annotator
 from onoma.crf.lattice import tokens_of
 from onoma.distillation.corpus import Words, to_document
+from onoma.features.batch import whole_sentences
 from onoma.model.inputs import Group
 from onoma.model.pipeline import Pipeline
 from onoma.runtime.arrays import Floats
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.decoding import Lattice
-from onoma.tagger.tagger import whole_sentences
-from onoma.tagger.transitions import TaggedSpans
+from onoma.tagger.viterbi import TaggedSpans
 
 _TAG = re.compile(r"(?:(\d):)?(?:([BIESLU])[-_])?(.*)", re.DOTALL)
 

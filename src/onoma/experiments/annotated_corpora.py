@@ -6,17 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from onoma.annotators.base import Annotator
+from onoma.annotators.base import Annotator, run_annotators
 from onoma.document import Document, Entity
 from onoma.experiments.journal import fingerprint
-from onoma.features.batch import Batch
+from onoma.features.batch import Batch, whole_sentences
 from onoma.formats.alignment import aligned
 from onoma.model.batching import batch_of
 from onoma.model.entities import entities_of
 from onoma.model.pipeline import Pipeline
 from onoma.recipes.recipe import Recipe
 from onoma.runtime.arrays import Ints
-from onoma.tagger.tagger import whole_sentences
 from onoma.text.layout import Layout
 from onoma.training.gold import Gold
 from onoma.training.trainer import Trainer
@@ -80,14 +79,14 @@ class AnnotatedCorpora:
         documents = _document_numbers(self.gold.first_tokens, self.gold.sentences)
         return self.gold.only(~held_out[documents])
 
-    def predict(self, parts: Pipeline[Annotator], held_out: np.ndarray) -> list[list[Entity]]:
+    def predict(self, pipeline: Pipeline[Annotator], held_out: np.ndarray) -> list[list[Entity]]:
         """Return the entities that a model finds in each flagged document of `scored`."""
         layout, batch = self._scored
         sentences = whole_sentences(batch)
         documents = _document_numbers(layout.first_tokens, sentences)
-        found = parts.find(batch, sentences[held_out[documents]])
+        found = pipeline.find(batch, sentences[held_out[documents]])
         texts = [document.text for document in self._corpora.scored]
-        entities = entities_of(found, parts.labels, layout, texts)
+        entities = entities_of(found, pipeline.labels, layout, texts)
         return [entities[number] for number in np.flatnonzero(held_out)]
 
     @cached_property
@@ -106,8 +105,7 @@ class AnnotatedCorpora:
             if np.array_equal(layout.sentences, batch.sentences):
                 return layout, batch
         batch = batch_of(layout, documents, language, self.trainer.columns)
-        for annotator in self.trainer.annotators:
-            annotator.annotate(batch)
+        run_annotators(self.trainer.annotators, batch)
         return layout, batch
 
 

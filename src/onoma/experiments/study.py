@@ -119,10 +119,10 @@ class Study:
         if not len(gold.levels[0].starts):
             raise OnomaError(f"Fold {number + 1} holds every entity, so there is none to train on.")
         trainer = annotated.trainer._replace(recipe=recipe)
-        parts = trainer.fit(gold, annotated.dev, self._threads, progress)
+        pipeline = trainer.fit(gold, annotated.dev, self._threads, progress)
         expected = Corpus(compress(self._gold, is_held_out))
         expected.repairs = 0 if number else self._repairs
-        found = annotated.predict(parts, is_held_out)
+        found = annotated.predict(pipeline, is_held_out)
         predicted = [replace(d, entities=own) for d, own in zip(expected, found, strict=True)]
         fold = Fold.of(score(expected, self._map_labels(predicted), self.metric))
         if self._journal:

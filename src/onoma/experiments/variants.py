@@ -16,7 +16,7 @@ from onoma.runtime.paths import PathLike
 
 def expand_templates(recipe: Recipe) -> list[Template]:
     """Return the templates of `features`, each at a single offset: `word[-1..1]` makes three."""
-    templates = recipe.design(depth=0).templates
+    templates = recipe.tagger_config(depth=0).templates
     return list(dict.fromkeys(place for template in templates for place in _expand(template)))
 
 

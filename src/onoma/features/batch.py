@@ -24,6 +24,7 @@ class Spans(NamedTuple):
 
 
 _NO_SPANS = Spans(*np.empty((3, 0), np.int32))
+_ONLY_SENTENCE = np.array([[0, 1, 0, 1]])
 
 
 class WordVectors(Protocol):
@@ -164,3 +165,12 @@ class Batch:
         for form, named, views in plan.views:
             values = attributes.view_values(self.forms[form], views)
             of_words.update(zip(named, values, strict=True))
+
+
+def whole_sentences(batch: Batch) -> Ints:
+    """Return the sentences as sequences: rows of start, end, context start and context end."""
+    if len(batch.sentences) == 2:
+        return batch.sentences.take(_ONLY_SENTENCE)
+    sequences = np.empty((len(batch.sentences) - 1, 4), np.int32)
+    sequences[:, ::2], sequences[:, 1::2] = batch.sentences[:-1, None], batch.sentences[1:, None]
+    return sequences

@@ -15,6 +15,14 @@ class Boundary(NamedTuple):
     opens: bool
 
 
+class Nested(NamedTuple):
+    entity: Entity
+    outer: Entity | None
+    """The innermost entity that is open at its start, which either contains it or crosses it."""
+    depth: int
+    crosses: bool
+
+
 def assign_depths(entities: Iterable[Entity]) -> list[Entity]:
     """Put each entity one deeper than the deepest that contains it, and order them."""
     return sort_entities([entity for entity, _ in sweep(entities)])
@@ -39,6 +47,25 @@ def sweep(entities: Iterable[Entity]) -> Iterator[tuple[Entity, list[Entity]]]:
         yield entity, open_entities
         if entity.label != UNKNOWN:
             open_entities.append(entity)
+
+
+def nest_strictly(entities: Iterable[Entity]) -> Iterator[Nested]:
+    """Yield each entity's place in a tree, in text order, and skip the spans of unknown tags.
+
+    Of two with the same extent, the one given first is the outer. Unlike in `sweep`, an entity that
+    crosses an earlier one is only reported, and has no effect on those that follow.
+    """
+    stack: list[Entity] = []
+    for entity in sorted(entities, key=lambda entity: (entity.start, -entity.end)):
+        if entity.label == UNKNOWN:
+            continue
+        while stack and stack[-1].end <= entity.start:
+            stack.pop()
+        outer = stack[-1] if stack else None
+        crosses = outer is not None and outer.end < entity.end
+        yield Nested(entity, outer, len(stack), crosses)
+        if not crosses:
+            stack.append(entity)
 
 
 def boundaries(entities: Iterable[Entity], start: int, end: int) -> Iterator[Boundary]:

@@ -24,11 +24,11 @@ NO_VALUE, BEYOND = "none", "beyond the sentence"
 
 class AttributeValues:
     def __init__(
-        self, parts: Pipeline[Annotator], batch: Batch, documents: Sequence[Document]
+        self, pipeline: Pipeline[Annotator], batch: Batch, documents: Sequence[Document]
     ) -> None:
         """`batch` is that of the documents, annotated."""
-        self._parts, self._batch, self._documents = parts, batch, documents
-        self._writers = {name: a for a in parts.annotators for name in a.attributes()}
+        self._pipeline, self._batch, self._documents = pipeline, batch, documents
+        self._writers = {name: a for a in pipeline.annotators for name in a.attributes()}
 
     def kind(self, attribute: str) -> str:
         """The kind of annotator that writes it, or else "parent", "column" or "spelling"."""
@@ -36,7 +36,7 @@ class AttributeValues:
             return str(self._writers[attribute].__struct_config__.tag)
         if attribute in PARENT_ATTRIBUTES:
             return "parent"
-        return "column" if attribute in self._parts.columns else "spelling"
+        return "column" if attribute in self._pipeline.columns else "spelling"
 
     def near(self, attribute: str, token: int, offset: int = 0) -> str | None:
         """The value at an offset from a token: a symbol such as yes, or else a quoted text."""
@@ -63,13 +63,13 @@ class AttributeValues:
 
     @cached_property
     def _symbols(self) -> dict[int, str]:
-        tags = [f"{at}-{label}" for label in self._parts.labels for at in "BILU"]
+        tags = [f"{at}-{label}" for label in self._pipeline.labels for at in "BILU"]
         symbols = ["yes", *attributes.PATTERNS, *tags]
         return {int(ABSENT): NO_VALUE, **{int(key_of(symbol)): symbol for symbol in symbols}}
 
     @cached_property
     def _cells(self) -> dict[int, str]:
-        columns = (column_of(d, name) for name in self._parts.columns for d in self._documents)
+        columns = (column_of(d, name) for name in self._pipeline.columns for d in self._documents)
         cells = list({cell for column in columns for cell in column})
         return dict(zip(Strings.of(cells).keys().tolist(), cells, strict=True))
 
@@ -80,7 +80,7 @@ class AttributeValues:
         yield word[:1] + word[1:].partition("-")[0]
         shape = [chr(SHAPES[ord(character)]) for character in word]
         yield "".join("".join(run)[:size] for _, run in groupby(shape))
-        yield from (*"BIO", *self._parts.labels, *map(str, range(min(len(word), 99) + 1)))
+        yield from (*"BIO", *self._pipeline.labels, *map(str, range(min(len(word), 99) + 1)))
         if texts := getattr(self._writers.get(attribute), "texts", None):
             words = [self._spelling("word", other) for other in self._sentence(token)]
             alone = Batch.of([Document.from_sentences([words])], self._batch.language)

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from onoma.annotators.base import Annotator
+from onoma.annotators.base import Annotator, run_annotators
 from onoma.document import Document
 from onoma.errors import OnomaError
 from onoma.features.batch import Batch
@@ -44,6 +44,6 @@ def annotate_group(
 ) -> tuple[Layout, Batch]:
     layout = group.layout(language)
     batch = batch_of(layout, group.documents, language, columns if len(layout.starts) else ())
-    for annotator in annotators if len(batch) else ():
-        annotator.annotate(batch)
+    if len(batch):
+        run_annotators(annotators, batch)
     return layout, batch

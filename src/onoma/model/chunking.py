@@ -1,11 +1,10 @@
-"""The stages after the CRF: adding the chunkers' entities, and applying the user's rules."""
+"""Adding the entities that a recipe's chunkers match to those that the taggers find."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from onoma.annotators.chunkers import Chunker, merge_chunks
-from onoma.annotators.overrides import Override
 from onoma.features.batch import Batch, Spans
 from onoma.model.nesting import EntityArrays
 from onoma.runtime.arrays import Ints
@@ -27,12 +26,3 @@ class Chunking:
         spans, depths, places = merge_chunks(Spans(*found[:3]), chunks, len(batch))
         confidences = np.append(found.confidences, np.float32(1)).take(places, mode="clip")
         return EntityArrays(*spans, depths, confidences)
-
-
-def apply_overrides(
-    found: EntityArrays, overrides: Sequence[Override], batch: Batch, sentences: Ints
-) -> EntityArrays:
-    for override in overrides:
-        spans, depths, sure = override.apply(Spans(*found[:3]), found.confidences, batch, sentences)
-        found = EntityArrays(*spans, depths, sure)
-    return found

@@ -10,7 +10,7 @@ from onoma.document import UNKNOWN
 from onoma.model.pipeline import Pipeline
 from onoma.tagger.constraints import Constraints
 from onoma.tagger.decoding import Lattice
-from onoma.tagger.transitions import TaggedSpans
+from onoma.tagger.viterbi import TaggedSpans
 
 
 class KnownSpan(NamedTuple):
@@ -24,12 +24,13 @@ class KnownSpan(NamedTuple):
 class ConstrainedDecoder:
     """Forces each known entity at the first depth at which it is not likelier to lie deeper."""
 
-    def __init__(self, parts: Pipeline[Annotator], spans: list[KnownSpan]) -> None:
-        self._parts = parts
+    def __init__(self, pipeline: Pipeline[Annotator], spans: list[KnownSpan]) -> None:
+        self._pipeline = pipeline
         self._empty = [span for span in spans if span.label == UNKNOWN]
         self._waiting = [span for span in spans if span.label != UNKNOWN]
         self._shown = [
-            list(map(parts.selection.shown_as, level.tagger.tags.labels)) for level in parts.levels
+            list(map(pipeline.selection.shown_as, level.tagger.tags.labels))
+            for level in pipeline.levels
         ]
 
     def __call__(self, depth: int, lattice: Lattice) -> TaggedSpans:
@@ -40,7 +41,7 @@ class ConstrainedDecoder:
             if span.start >= reached:
                 free.append(span)
                 reached = span.end
-        below = self._shown[depth + 1 : depth + 2] if not self._parts.selection.flat else []
+        below = self._shown[depth + 1 : depth + 2] if not self._pipeline.selection.flat else []
         forced = {span for span in free if not below or span.label not in below[0]}
         # Forcing a span may change the entity around another, so this repeats until none changes.
         while True:
@@ -59,7 +60,7 @@ class ConstrainedDecoder:
         self, spans: list[KnownSpan], tagged: TaggedSpans, depth: int, lattice: Lattice
     ) -> set[KnownSpan]:
         """Return the spans that are likelier to lie in a longer entity than to stand alone."""
-        level = self._parts.levels[depth]
+        level = self._pipeline.levels[depth]
         found = tagged.spans._replace(labels=level.labels[tagged.spans.labels])
         nearest = found.ends.searchsorted([span.end for span in spans]).tolist()
         parents = {
@@ -72,8 +73,8 @@ class ConstrainedDecoder:
         }
         if not parents:
             return set()
-        entered = self._parts.parents.enter(lattice.batch, found, level.min_parent_length)
-        inner = Lattice(self._parts.levels[depth + 1].tagger, *entered)
+        entered = self._pipeline.parents.enter(lattice.batch, found, level.min_parent_length)
+        inner = Lattice(self._pipeline.levels[depth + 1].tagger, *entered)
         alone = self._probabilities(list(parents), depth, lattice)
         within = self._probabilities(list(parents), depth + 1, inner)
         return set(compress(parents, within * tagged.probabilities[[*parents.values()]] > alone))

@@ -16,11 +16,11 @@ from onoma.text.tokeniser import tokenise
 Item = str | Sequence[str] | Document
 """A text, one sentence as a list of tokens, or a document with or without its tokens."""
 
-GROUP = 250_000
+GROUP_CHARACTERS = 250_000
 """Characters tagged at a time. Words are interned within a group, so nothing is kept after it."""
-_FIRST_GROUP = 1_000
-_FEW_TAGS = 48
-_ITEM_COST = 20
+_FIRST_GROUP_CHARACTERS = 1_000
+_MAX_TAGS_AT_FULL_SIZE = 48
+_ITEM_OVERHEAD_CHARACTERS = 20
 _TEXT, _SENTENCE, _UNDIVIDED, _DIVIDED = range(4)
 _SNAPSHOTS: tuple[Callable[[Any], Item], ...] = str, tuple, copy, copy
 
@@ -39,7 +39,7 @@ class Group(NamedTuple):
 
     @property
     def is_one_long_text(self) -> bool:
-        return len(self.texts[0]) > 2 * GROUP and self.kind != _SENTENCE
+        return len(self.texts[0]) > 2 * GROUP_CHARACTERS and self.kind != _SENTENCE
 
     @property
     def documents(self) -> list[Document]:
@@ -67,22 +67,22 @@ def groups(items: Iterable[Item], tags: int = 0) -> Iterator[Group]:
 
     Each distinct word gets a score for each of the `tags`, so many tags make all groups smaller.
     """
-    largest = GROUP * _FEW_TAGS // max(tags, _FEW_TAGS)
-    most = largest if isinstance(items, list) else _FIRST_GROUP
+    largest = GROUP_CHARACTERS * _MAX_TAGS_AT_FULL_SIZE // max(tags, _MAX_TAGS_AT_FULL_SIZE)
+    limit = largest if isinstance(items, list) else _FIRST_GROUP_CHARACTERS
     group, size = Group(_TEXT, [], []), 0
     for item in items:
         kind, text = _kind_and_text(item)
-        if kind != group.kind or len(text) > GROUP:
+        if kind != group.kind or len(text) > GROUP_CHARACTERS:
             if size:
                 yield group
             group, size = Group(kind, [], []), 0
         # A generator may change an item, and yield it again, before the group is tagged.
         group.items.append(_SNAPSHOTS[kind](item))
         group.texts.append(text)
-        size += len(text) + _ITEM_COST
-        if size >= most:
+        size += len(text) + _ITEM_OVERHEAD_CHARACTERS
+        if size >= limit:
             yield group
-            group, size, most = Group(kind, [], []), 0, min(most * 8, largest)
+            group, size, limit = Group(kind, [], []), 0, min(limit * 8, largest)
     if size:
         yield group
 
@@ -93,7 +93,7 @@ def excerpts(document: Document, tokens: Tokens) -> Iterator[tuple[int, Document
     first, sentence = 0, 0
     while first < len(tokens):
         offset = starts[first]
-        reached = bisect_left(starts, offset + GROUP, first)
+        reached = bisect_left(starts, offset + GROUP_CHARACTERS, first)
         stop = bisect_left(sentence_ends, reached, sentence) + 1
         last = sentence_ends[stop - 1]
         own = Tokens(

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from onoma.annotators.base import Annotator
 from onoma.document import UNKNOWN, Document, Entity
 from onoma.errors import OnomaError, choices
+from onoma.features.batch import whole_sentences
 from onoma.formats.alignment import aligned, describe_entity
-from onoma.formats.nesting import assign_depths
+from onoma.formats.nesting import assign_depths, nest_strictly
 from onoma.model.constrained_decoding import ConstrainedDecoder, KnownSpan
 from onoma.model.entities import entities_of
 from onoma.model.inputs import Group, Item, excerpts
 from onoma.model.pipeline import Pipeline
 from onoma.model.sentences import with_tokens
-from onoma.tagger.tagger import whole_sentences
 from onoma.text.language import Language
 
 NO_ENTITY = "O"
@@ -34,16 +34,16 @@ def with_known(item: Item, known: Iterable[Known], language: Language) -> Docume
     return replace(document, entities=list(entities))
 
 
-def complete_documents(parts: Pipeline[Annotator], group: Group) -> list[Document]:
+def complete_documents(pipeline: Pipeline[Annotator], group: Group) -> list[Document]:
     """Return the documents with their own entities, and those that the model finds besides."""
-    labels = [*parts.shown_labels(), NO_ENTITY, UNKNOWN]
-    given = [_validate(with_tokens(item, parts.language), labels) for item in group.items]
-    documents = [aligned(document, parts.language) for document in given]
+    labels = [*pipeline.shown_labels(), NO_ENTITY, UNKNOWN]
+    given = [_validate(with_tokens(item, pipeline.language), labels) for item in group.items]
+    documents = [aligned(document, pipeline.language) for document in given]
     if group.is_one_long_text:
-        found = [list(chain.from_iterable(_in_excerpts(parts, documents[0])))]
+        found = [list(chain.from_iterable(_in_excerpts(pipeline, documents[0])))]
     else:
         found = _entities(
-            parts, group._replace(kind=Group.of(documents[0]).kind, items=[*documents]), 0
+            pipeline, group._replace(kind=Group.of(documents[0]).kind, items=[*documents]), 0
         )
     return [
         replace(document, entities=_merge(document.entities, own), lines=None, annotated=None)
@@ -55,7 +55,6 @@ def _validate(document: Document, labels: Sequence[str]) -> Document:
     """Check the known spans. An O span becomes UNKNOWN, which may run over a sentence's end."""
     place, text = f"{document.origin}: " if document.origin else "", document.text
     spans: dict[tuple[int, int, str], Entity] = {}
-    around: list[Entity] = []
     for span in sorted(document.entities, key=lambda e: (e.start, -e.end, e.depth)):
         start, end, label = span.start, span.end, span.label
         if label not in labels:
@@ -69,20 +68,17 @@ def _validate(document: Document, labels: Sequence[str]) -> Document:
         if label == NO_ENTITY:
             spans[start, end, label] = Entity(start, end, "", UNKNOWN)
         elif label != UNKNOWN:
-            entity = Entity(start, end, text[start:end], label)
-            while around and around[-1].end <= start:
-                around.pop()
-            if around and around[-1].end < end:
-                raise OnomaError(
-                    f"{place}The known {describe_entity(entity)} crosses "
-                    f"{describe_entity(around[-1])}. Entities may nest but not cross, so leave "
-                    "one out."
-                )
-            around.append(spans.setdefault((start, end, label), entity))
+            spans[start, end, label] = Entity(start, end, text[start:end], label)
+    for entity, outer, _, crosses in nest_strictly(spans.values()):
+        if outer and crosses:
+            raise OnomaError(
+                f"{place}The known {describe_entity(entity)} crosses {describe_entity(outer)}. "
+                "Entities may nest but not cross, so leave one out."
+            )
     return replace(document, entities=assign_depths(spans.values()))
 
 
-def _in_excerpts(parts: Pipeline[Annotator], document: Document) -> Iterator[list[Entity]]:
+def _in_excerpts(pipeline: Pipeline[Annotator], document: Document) -> Iterator[list[Entity]]:
     assert document.tokens
     for offset, excerpt in excerpts(document, document.tokens):
         first, last = (
@@ -91,18 +87,18 @@ def _in_excerpts(parts: Pipeline[Annotator], document: Document) -> Iterator[lis
         )
         own = document.entities[first:last]
         excerpt.entities = [replace(e, start=e.start - offset, end=e.end - offset) for e in own]
-        yield from _entities(parts, Group.of(excerpt), offset)
+        yield from _entities(pipeline, Group.of(excerpt), offset)
 
 
-def _entities(parts: Pipeline[Annotator], group: Group, offset: int) -> list[list[Entity]]:
-    layout, batch = parts.prepare(group)
+def _entities(pipeline: Pipeline[Annotator], group: Group, offset: int) -> list[list[Entity]]:
+    layout, batch = pipeline.prepare(group)
     shifts, documents = layout.first_characters.tolist(), group.documents
     known = [(shift, e) for shift, d in zip(shifts, documents, strict=False) for e in d.entities]
     starts = layout.starts.searchsorted([shift + e.start for shift, e in known]).tolist()
     ends = layout.ends.searchsorted([shift + e.end for shift, e in known], "right").tolist()
     spans = list(map(KnownSpan, starts, ends, (entity.label for _, entity in known)))
-    found = parts.find(batch, whole_sentences(batch), ConstrainedDecoder(parts, spans))
-    return entities_of(found, parts.labels, layout, group.texts, offset)
+    found = pipeline.find(batch, whole_sentences(batch), ConstrainedDecoder(pipeline, spans))
+    return entities_of(found, pipeline.labels, layout, group.texts, offset)
 
 
 def _merge(known: list[Entity], found: list[Entity]) -> list[Entity]:

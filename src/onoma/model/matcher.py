@@ -12,6 +12,7 @@ from onoma.annotators.grammar.compiler import compile_grammar
 from onoma.annotators.grammar.matcher import Grammar
 from onoma.annotators.grammar.spec import GrammarSpec
 from onoma.annotators.lists.compiler import compile_lists
+from onoma.annotators.lists.entries import Names, entries_of
 from onoma.document import Document
 from onoma.errors import OnomaError
 from onoma.model.base import TextModel
@@ -21,7 +22,6 @@ from onoma.model.inputs import Group
 from onoma.model.nesting import EntityArrays
 from onoma.model.recipe import load_recipe
 from onoma.model.recogniser import Model
-from onoma.model.rules import Names, entries_of
 from onoma.runtime.paths import PathLike
 from onoma.text.language import Language
 

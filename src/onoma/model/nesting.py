@@ -27,7 +27,7 @@ class EntityArrays(NamedTuple):
     confidences: Floats
 
     @classmethod
-    def merged(cls, levels: Sequence["EntityArrays"]) -> "EntityArrays":
+    def concatenate(cls, levels: Sequence["EntityArrays"]) -> "EntityArrays":
         """Join the entities of each depth, which are given outermost first."""
         if len(levels) < 2:
             return levels[0] if levels else NO_ENTITIES
@@ -105,7 +105,7 @@ def decode_nested(
         batch, sequences = parents.enter(batch, spans, level.min_parent_length)
         if not len(sequences):
             break
-    return EntityArrays.merged(found)
+    return EntityArrays.concatenate(found)
 
 
 @kernel

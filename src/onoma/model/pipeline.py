@@ -15,11 +15,11 @@ from onoma.annotators.overrides import Override
 from onoma.errors import OnomaError, choices
 from onoma.features import attributes
 from onoma.features.attributes import PARENT_ATTRIBUTES
-from onoma.features.batch import Batch
+from onoma.features.batch import Batch, Spans
 from onoma.features.variants import by_variant
 from onoma.model.batching import annotate_group
 from onoma.model.calibration import Curve, calibrate
-from onoma.model.chunking import Chunking, apply_overrides
+from onoma.model.chunking import Chunking
 from onoma.model.inputs import Group
 from onoma.model.nesting import NO_ENTITIES, EntityArrays, Level, Parents, decode_nested
 from onoma.model.selection import Selection
@@ -104,10 +104,6 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
     def shown_labels(self) -> list[str]:
         return [self.labels[n] for n in dict.fromkeys(self._shown.tolist()) if n >= 0]
 
-    def annotate(self, batch: Batch) -> None:
-        for annotator in self.annotators:
-            annotator.annotate(batch)
-
     def prepare(self, group: Group) -> tuple[Layout, Batch]:
         """Tokenise and annotate a group of texts."""
         return annotate_group(group, self.language, self.annotators, self.columns)
@@ -127,7 +123,15 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
         found = calibrate(found, self.curves) if self.curves and len(found.starts) else found
         found = self._chunking.add_chunks(found, batch, sentences) if self.chunkers else found
         found = self.selection.apply(found, self._shown)
-        return apply_overrides(found, self.overrides, batch, sentences)
+        return self._apply_overrides(found, batch, sentences)
+
+    def _apply_overrides(self, found: EntityArrays, batch: Batch, sentences: Ints) -> EntityArrays:
+        for override in self.overrides:
+            spans, depths, confidences = override.apply(
+                Spans(*found[:3]), found.confidences, batch, sentences
+            )
+            found = EntityArrays(*spans, depths, confidences)
+        return found
 
     def with_labels(self, labels: list[str]) -> "Pipeline[Kind]":
         """Return the pipeline with these labels, which begin with its own."""

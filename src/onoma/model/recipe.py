@@ -14,10 +14,10 @@ def load_recipe(recipe: "PathLike | Recipe", language: str | None = None) -> Rec
     """
     if not isinstance(recipe, Recipe):
         recipe = read_recipe(recipe, language)
-    recipe.design(depth=1)
+    recipe.tagger_config(depth=1)
     list(recipe.specs())
     return recipe
 
 
-def recipe_of(parts: Pipeline[Annotator]) -> Recipe:
-    return Recipe(str(parts.card.get("recipe", "the model's recipe")), parts.recipe, ())
+def recipe_of(pipeline: Pipeline[Annotator]) -> Recipe:
+    return Recipe(str(pipeline.card.get("recipe", "the model's recipe")), pipeline.recipe, ())

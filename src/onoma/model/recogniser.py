@@ -1,7 +1,6 @@
 """The named-entity recogniser that users call, and loading one by name or path."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from copy import copy
 from functools import partial
 from io import BytesIO
 from itertools import chain
@@ -10,6 +9,7 @@ from typing import Any
 
 from onoma.annotators.base import Annotator
 from onoma.document import Document
+from onoma.features.batch import whole_sentences
 from onoma.languages import FOLDER
 from onoma.mentions.coarse import coarse_label
 from onoma.model.base import StoredModel, read_named
@@ -17,19 +17,18 @@ from onoma.model.entities import entities_of
 from onoma.model.inputs import Group, Item, groups
 from onoma.model.known import Known, complete_documents, with_known
 from onoma.model.pipeline import Pipeline, read_pipeline
-from onoma.model.tuning import apply_settings
+from onoma.model.settings import apply_settings
 from onoma.runtime.paths import PathLike
 from onoma.runtime.threads import parallel_map, thread_count
 from onoma.tagger.decoding import Decoder, viterbi_decoder
-from onoma.tagger.tagger import whole_sentences
 
 
 class Model(StoredModel):
     """A trained recogniser. It never changes, so threads and processes may share it."""
 
-    def __init__(self, parts: Pipeline[Annotator], threads: int | None = None) -> None:
-        super().__init__(parts.language, threads)
-        self.parts = parts
+    def __init__(self, pipeline: Pipeline[Annotator], threads: int | None = None) -> None:
+        super().__init__(pipeline.language, threads)
+        self.parts = pipeline
         self._decoder: Decoder = viterbi_decoder
 
     @property
@@ -100,12 +99,13 @@ class Model(StoredModel):
         """
         from onoma.model.rules import add_rules  # tagging needs no compilers
 
-        parts = add_rules(self.parts, always or {}, never or {}, grammars, lists or {}, ignore_case)
-        return Model(parts, self._threads)
+        pipeline = add_rules(
+            self.parts, always or {}, never or {}, grammars, lists or {}, ignore_case
+        )
+        return Model(pipeline, self._threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = None if self._decoder is viterbi_decoder else {"_decoder": self._decoder}
-        return _unpickled, (self._to_bytes(), self._threads), state
+        return _unpickled, (self._to_bytes(), self._threads)
 
     def __repr__(self) -> str:
         return f"<onoma.Model: {', '.join(self.labels)}>"
@@ -128,8 +128,12 @@ class Model(StoredModel):
 
 
 def with_decoder(model: Model, decoder: Decoder) -> Model:
-    """Return the model with another way to choose spans, such as redaction's. It is not saved."""
-    other = copy(model)
+    """Return the model with another way to choose spans, such as redaction's.
+
+    Saving, pickling and copying drop the decoder, as do `tuned`, `only` and `with_rules`.
+    `complete` and calls with `known` spans use a decoder of their own.
+    """
+    other = Model(model.parts, model._threads)
     other._decoder = decoder
     return other
 

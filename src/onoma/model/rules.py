@@ -1,7 +1,7 @@
 """Adding lists and grammars to a finished model, with no retraining."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from onoma.annotators.base import Annotator, BuildContext
 from onoma.annotators.grammar.compiler import compile_grammar
 from onoma.annotators.grammar.matcher import Grammar
 from onoma.annotators.lists.compiler import compile_lists
-from onoma.annotators.lists.sources import ListSource
+from onoma.annotators.lists.entries import Names, entries_of
 from onoma.annotators.overrides import ANY_LABEL, Override
 from onoma.errors import OnomaError, choices
 from onoma.languages import FOLDER
@@ -18,26 +18,19 @@ from onoma.model.pipeline import Pipeline
 from onoma.runtime.paths import PathLike, as_list
 from onoma.scoring.tags import is_type
 
-Names = PathLike | Iterable[str]
-"""A file, as FILE or FILE:COLUMN, or the names themselves."""
-
 EVERY_LABEL = "*"
 SHIPPED = ("dates", "times", "money", "percentages")
-HEADINGS = {
-    *("name", "names", "term", "terms", "text", "entity", "pattern", "product", "products"),
-    *("product name", "namen", "bezeichnung", "produkt", "produktname", "nazwa", "ስም"),
-}
 
 
 def add_rules(
-    parts: Pipeline[Annotator],
+    pipeline: Pipeline[Annotator],
     always: Mapping[str, Names],
     never: Mapping[str, Names] | Names,
     grammars: PathLike | Iterable[PathLike],
     lists: Mapping[str, Names],
     ignore_case: bool,
 ) -> Pipeline[Annotator]:
-    compiler = _RuleCompiler(parts, "lower" if ignore_case else "word")
+    compiler = _RuleCompiler(pipeline, "lower" if ignore_case else "word")
     forced = {
         compiler.add_list(names, label): compiler.number(label) for label, names in always.items()
     }
@@ -52,48 +45,24 @@ def add_rules(
         for label, names in never.items()
     }
     return replace(
-        parts.with_labels(compiler.labels),
-        annotators=[*parts.annotators, *compiler.added],
-        overrides=[*parts.overrides, Override(forced, blocked)],
+        pipeline.with_labels(compiler.labels),
+        annotators=[*pipeline.annotators, *compiler.added],
+        overrides=[*pipeline.overrides, Override(forced, blocked)],
     )
-
-
-def entries_of(names: Names, label: str, encoding: str | None = None) -> Iterable[str]:
-    """A first row such as `Name` is taken for a header, and left out."""
-    if not isinstance(names, str | os.PathLike):
-        return map(str.strip, names)
-    path, column = _file_and_column(names)
-    source = ListSource(column=column, encoding=encoding)
-    return _file_entries(path, source, {*HEADINGS, label.casefold(), path.stem.casefold()})
-
-
-def _file_and_column(given: PathLike) -> tuple[Path, str | None]:
-    file, _, column = os.fspath(given).rpartition(":")
-    if file and not Path(given).exists() and Path(file).exists():
-        return Path(file), column
-    return Path(given), None
-
-
-def _file_entries(path: Path, source: ListSource, headings: set[str]) -> Iterator[str]:
-    try:
-        named = source.column and not str(source.column).isdecimal()
-        yield from source.read(path, () if named else headings)
-    except OnomaError as error:
-        raise OnomaError(str(error).replace("with `column`", f"as {path}:COLUMN")) from None
 
 
 class _RuleCompiler:
     """Collects the annotators and labels that one set of rules adds to a pipeline."""
 
-    def __init__(self, parts: Pipeline[Annotator], match: str) -> None:
-        self.parts, self.match = parts, match
-        self.labels = list(parts.labels)
+    def __init__(self, pipeline: Pipeline[Annotator], match: str) -> None:
+        self.pipeline, self.match = pipeline, match
+        self.labels = list(pipeline.labels)
         self.added: list[Annotator] = []
 
     def context(self) -> BuildContext:
         """Leaves out the model's grammars, so that a user's rules may reuse their names."""
-        others = [a for a in (*self.parts.annotators, *self.added) if not isinstance(a, Grammar)]
-        return BuildContext(self.parts.language, [Path()], others)
+        others = [a for a in (*self.pipeline.annotators, *self.added) if not isinstance(a, Grammar)]
+        return BuildContext(self.pipeline.language, [Path()], others)
 
     def number(self, label: str) -> int:
         """Return the number of the model's label, ignoring case, or else add the label."""
@@ -122,7 +91,7 @@ class _RuleCompiler:
         if isinstance(given, str) and "=" in given and not Path(given).exists():
             label, _, name = given.partition("=")
         if name in SHIPPED:
-            grammar = compile_grammar(self._shipped(name), BuildContext(self.parts.language))
+            grammar = compile_grammar(self._shipped(name), BuildContext(self.pipeline.language))
         elif Path(name).is_file():
             grammar = compile_grammar(Path(name), self.context())
         else:
@@ -136,11 +105,11 @@ class _RuleCompiler:
 
     def _source(self) -> str:
         """Return a name that no attribute of the model has, so that its features do not change."""
-        return f"override_{len(self.parts.annotators) + len(self.added)}"
+        return f"override_{len(self.pipeline.annotators) + len(self.added)}"
 
     def _shipped(self, name: str) -> Path:
         paths = {path.parts[-3]: path for path in sorted(FOLDER.glob(f"*/grammars/{name}.grammar"))}
-        if (code := self.parts.language.code) not in paths:
+        if (code := self.pipeline.language.code) not in paths:
             raise OnomaError(
                 f"The {name} grammar ships for {', '.join(paths)}, and the model's language is "
                 f"{code or 'not set'}. Train with --language, or give a grammar of your own."

@@ -18,14 +18,14 @@ from onoma.text.tokeniser import divide
 _LONGEST_SEARCHED = 2_000
 
 
-def annotate_sentence(parts: Pipeline[Annotator], sentence: Document) -> tuple[Layout, Batch]:
+def annotate_sentence(pipeline: Pipeline[Annotator], sentence: Document) -> tuple[Layout, Batch]:
     """Refuses a very long sentence, as a trellis keeps several numbers for each token and tag."""
     if len(sentence.tokens or ()) > _LONGEST_SEARCHED:
         raise OnomaError(
             f"The sentence {quote(sentence.text)} has over {_LONGEST_SEARCHED:,} tokens, the "
             "limit for explanations and alternatives. Divide it, or give it as raw text."
         )
-    return parts.prepare(Group.of(sentence))
+    return pipeline.prepare(Group.of(sentence))
 
 
 def with_tokens(item: Item, language: Language) -> Document:

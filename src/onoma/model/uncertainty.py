@@ -3,11 +3,10 @@
 import numpy as np
 
 from onoma.annotators.base import Annotator
-from onoma.features.batch import Batch
+from onoma.features.batch import Batch, whole_sentences
 from onoma.model.pipeline import Pipeline
 from onoma.tagger.decoding import Lattice
-from onoma.tagger.tagger import whole_sentences
-from onoma.tagger.transitions import TaggedSpans
+from onoma.tagger.viterbi import TaggedSpans
 
 
 def surprisals(pipeline: Pipeline[Annotator], batch: Batch) -> np.ndarray:

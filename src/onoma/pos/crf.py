@@ -8,12 +8,12 @@ from onoma.annotators.amharic import AmharicForms
 from onoma.annotators.pos.annotator import PartsOfSpeech
 from onoma.crf.online import Online
 from onoma.errors import OnomaError
-from onoma.features.batch import Batch, Spans
+from onoma.features.batch import Batch, Spans, whole_sentences
 from onoma.features.templates import Template
 from onoma.pos.hmm import estimate_hmm
 from onoma.scoring.schemes import TagSet
-from onoma.tagger.tagger import whole_sentences
-from onoma.tagger.training import MAX_TAGS, Design, Sample, train_tagger
+from onoma.tagger.limits import MAX_TAGS
+from onoma.tagger.training import Sample, TaggerConfig, train_tagger
 
 
 def _affixes(name: str, longest: int, offsets: str = "") -> list[str]:
@@ -71,6 +71,6 @@ def train_annotator(
     templates = list(map(Template.parse, AMHARIC_TEMPLATES if spellings else TEMPLATES))
     tokens = np.arange(len(batch), dtype=np.int32)
     sample = Sample(batch, whole_sentences(batch), Spans(tokens, tokens + np.int32(1), gold))
-    design = Design(templates, TRAINER, prune=PRUNE)
+    design = TaggerConfig(templates, TRAINER, prune=PRUNE)
     tagger = train_tagger(tags, design, sample, threads=threads, progress=progress)
     return PartsOfSpeech(column, tagger, spellings)

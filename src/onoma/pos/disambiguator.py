@@ -10,7 +10,7 @@ from onoma.annotators.morfeusz.disambiguator import (
     LEMMA,
     WEIGHT_COUNT,
     Decoder,
-    Lattice,
+    MorphologyGraph,
     update_weights,
 )
 from onoma.annotators.morfeusz.tags import VALUES
@@ -25,7 +25,7 @@ FREQUENCY_WEIGHT = 4.0
 def train_morphology(batch: Batch, lemmas: Sequence[str], tags: Sequence[str]) -> Morphology:
     """A token's gold tag lists its acceptable values. Its tag and its lemma may be empty."""
     readings = analyser().readings(batch.words)
-    lattice = Lattice.of(batch, readings, analyser().tags)
+    lattice = MorphologyGraph.of(batch, readings, analyser().tags)
     allowed = _closest_to_gold(lattice, readings.lemmas, lemmas, tags)
     search, everything = Decoder(lattice), np.empty(0, np.uint8)
     weights, lags = _lemma_frequencies(lattice), np.zeros(WEIGHT_COUNT, np.float32)
@@ -45,7 +45,7 @@ def train_morphology(batch: Batch, lemmas: Sequence[str], tags: Sequence[str]) -
     return Morphology((weights - lags).astype(np.float16))
 
 
-def _lemma_frequencies(lattice: Lattice) -> Floats:
+def _lemma_frequencies(lattice: MorphologyGraph) -> Floats:
     """Weights to start from, which favour a lemma that is often a token's only one.
 
     They need no gold, so untagged sentences count too.
@@ -60,7 +60,7 @@ def _lemma_frequencies(lattice: Lattice) -> Floats:
 
 
 def _closest_to_gold(
-    lattice: Lattice, candidates: Keys, lemmas: Sequence[str], tags: Sequence[str]
+    lattice: MorphologyGraph, candidates: Keys, lemmas: Sequence[str], tags: Sequence[str]
 ) -> Bytes:
     """Flags the cells whose candidates share most with their token's gold."""
     cells = lattice.cells()

@@ -16,7 +16,7 @@ from onoma.features import attributes
 from onoma.features.attributes import PARENT_ATTRIBUTES
 from onoma.features.templates import Template
 from onoma.recipes.errors import KeyPath, RecipeFile, describe_validation_error
-from onoma.tagger.training import Design, Optimiser
+from onoma.tagger.training import Optimiser, TaggerConfig
 
 _KEEP_ANNOTATORS = "To add to the annotators that a recipe inherits, write [[extra_annotator]]."
 _MERGED = ("features", "inner_features", "trainer", "inner_trainer", "network", "inner_network")
@@ -73,7 +73,7 @@ class Recipe(NamedTuple):
                     raise self.error_at((key, number, "kind"), problem)
                 yield self._convert(table, spec_class(kind), (key, number))
 
-    def design(self, depth: int) -> Design:
+    def tagger_config(self, depth: int) -> TaggerConfig:
         """Return the settings of the tagger at one level of nesting."""
         settings, trainer = self.settings, self.settings.trainer
         network = settings.network
@@ -92,13 +92,13 @@ class Recipe(NamedTuple):
         transitions = next((template for _, template in self._templates("transitions")), None)
         if transitions and transitions.places > 1:
             raise self.error_at(("transitions",), "Expected one offset, such as shape[-1].")
-        return Design(templates, trainer, transitions, settings.prune, network)
+        return TaggerConfig(templates, trainer, transitions, settings.prune, network)
 
     def attributes(self) -> set[str]:
         """Return the attributes that the recipe's taggers read, at any depth."""
-        design = self.design(depth=1)
-        templates = [*design.templates, *filter(None, [design.transitions])]
-        networks = filter(None, (design.network, self.settings.network))
+        config = self.tagger_config(depth=1)
+        templates = [*config.templates, *filter(None, [config.transitions])]
+        networks = filter(None, (config.network, self.settings.network))
         of_networks = (network.attributes for network in networks)
         return set[str]().union(*(template.attributes for template in templates), *of_networks)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain, islice, tee
 from typing import Any, NamedTuple
 
+from onoma.annotators.lists.entries import Names, entries_of
 from onoma.document import Document
 from onoma.errors import OnomaError, choices
 from onoma.mentions.grouping import group_mentions
@@ -14,7 +15,6 @@ from onoma.mentions.labels import kind_of
 from onoma.mentions.mention import Mention, name_in
 from onoma.mentions.name_forms import NameForms
 from onoma.model.recogniser import Model, load, with_decoder
-from onoma.model.rules import Names, entries_of
 from onoma.redaction.escapes import Unescaped, unescape
 from onoma.redaction.guesses import may_be_a_name, trim_markup
 from onoma.redaction.mail_addresses import find_mail_addresses
@@ -88,7 +88,7 @@ class Redactor:
         return with_decoder(self._model, decoder)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out the derived model: it would be pickled as a file, which has no threshold."""
+        """Leave out the low-threshold model, as a pickle drops its decoder. It is made again."""
         return {name: value for name, value in vars(self).items() if name != "_low_threshold_model"}
 
     def __call__(self, text: str) -> Redacted:

@@ -8,11 +8,11 @@ from io import StringIO
 from itertools import chain, islice, tee
 from typing import Any, BinaryIO, TypeVar
 
+from onoma.annotators.lists.entries import HEADINGS
 from onoma.errors import OnomaError
 from onoma.formats import csv_records, parquet
 from onoma.formats.json.records import NumberedRecords, Record
 from onoma.formats.source import column_choices, quote
-from onoma.model.rules import HEADINGS
 from onoma.redaction.redactor import Identifier, Redacted
 
 Row = TypeVar("Row", Record, list[str])

@@ -14,7 +14,7 @@ from onoma.mentions.labels import is_person_like, kind_of
 from onoma.model.pipeline import Pipeline
 from onoma.tagger.decoding import Lattice
 from onoma.tagger.emissions import Emissions
-from onoma.tagger.transitions import TaggedSpans
+from onoma.tagger.viterbi import TaggedSpans
 
 _NON_PERSON_WEIGHT = 0.1
 """The cost of a missed place or firm, relative to that of a missed person."""
@@ -30,7 +30,7 @@ class ThresholdDecoder:
         by_label = np.array([_weight(name) * (name in labels) for name in shown])
         self._threshold, self._tag_weights = threshold, []
         for level in pipeline.levels:
-            tags, weights = level.tagger.tags, np.zeros(level.tagger.support.width, np.float32)
+            tags, weights = level.tagger.tags, np.zeros(level.tagger.sparsity.width, np.float32)
             inside = np.arange(1, len(tags), dtype=np.int32)
             weights[inside] = by_label[level.labels[tags.labels_of(inside)]]
             self._tag_weights.append(weights)

@@ -23,7 +23,7 @@ from onoma.sklearn.instances import Instances
 from onoma.sklearn.items import Items
 from onoma.sklearn.log import TrainingLog
 from onoma.sklearn.sequences import Chunk, Sequences, chunks, features_of, flatten_labels, spans_of
-from onoma.tagger.training import MAX_TAGS, MAX_WEIGHTS
+from onoma.tagger.limits import MAX_TAGS, MAX_WEIGHTS
 from onoma.tagger.transitions import topology_of
 
 

@@ -17,7 +17,8 @@ from onoma.runtime.simd import zeros
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.emissions import Emissions
 from onoma.tagger.tagger import Tagger
-from onoma.tagger.transitions import BEAM, TaggedSpans, edges_of
+from onoma.tagger.transitions import transition_matrix_ids
+from onoma.tagger.viterbi import BEAM, TaggedSpans
 
 _PARTITION_BEAM = Beam(1e-10, 1e-3)
 """The partition function comes from the forward pass alone, so the backward beam is narrow."""
@@ -28,7 +29,7 @@ class Lattice:
 
     def __init__(self, tagger: Tagger, batch: Batch, sequences: Ints) -> None:
         self.tagger, self.batch, self.sequences = tagger, batch, sequences
-        self._edges = edges_of(tagger.transition_feature, batch)
+        self._edges = transition_matrix_ids(tagger.transition_feature, batch)
 
     def restricted(self, sequences: Ints) -> "Lattice":
         return Lattice(self.tagger, self.batch, sequences)

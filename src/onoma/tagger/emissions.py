@@ -36,8 +36,8 @@ def score_runs(
         yield Emissions(run, scores)
 
 
-def sparse_scorer(support: SparsityPattern, weights: Floats, features: Features) -> ScoreFunction:
-    scorer = Scorer(support, weights, features)
+def sparse_scorer(sparsity: SparsityPattern, weights: Floats, features: Features) -> ScoreFunction:
+    scorer = Scorer(sparsity, weights, features)
     return lambda run: scorer.scores(run, token_count(run))
 
 

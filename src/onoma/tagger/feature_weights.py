@@ -26,5 +26,5 @@ def feature_columns(
 
 def weights_around(tagger: Tagger, features: Ints) -> Floats:
     """Shape (features, places, tags): what each adds to its own token, and to those around it."""
-    sums = tagger.support.windows(tagger.weights, features.astype(np.int32).reshape(-1, 1))
-    return sums.reshape(len(features), 2 * tagger.support.reach + 1, tagger.support.width)
+    sums = tagger.sparsity.windows(tagger.weights, features.astype(np.int32).reshape(-1, 1))
+    return sums.reshape(len(features), 2 * tagger.sparsity.reach + 1, tagger.sparsity.width)

@@ -11,24 +11,24 @@ from onoma.crf.weights import SparsityPattern
 from onoma.encoders.base import Encoder
 from onoma.encoders.contextual.head import Head
 from onoma.encoders.window.encoder import WindowEncoder
-from onoma.features.batch import Batch
+from onoma.features.batch import Batch, whole_sentences
 from onoma.features.templates import Extractor, Template
 from onoma.runtime.arrays import Ints, bounds_of, require, require_array
 from onoma.runtime.keys import KeyIndex
 from onoma.runtime.simd import pad_to_lanes
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.emissions import Emissions, number_features, score_runs, sparse_scorer
-from onoma.tagger.transitions import TransitionFeature, Viterbi
+from onoma.tagger.transitions import TransitionFeature
+from onoma.tagger.viterbi import Viterbi
 
 MAX_RECALL = 20
-_ONLY_SENTENCE = np.array([[0, 1, 0, 1]])
 
 
 class Tagger(Struct, dict=True):
     tags: TagSet
     templates: list[Template]
     features: KeyIndex
-    support: SparsityPattern
+    sparsity: SparsityPattern = field(name="support")
     weights: np.ndarray
     transitions: np.ndarray
     """(matrices, to, from). The first is shared. Value v of the feature adds matrix v + 1."""
@@ -42,14 +42,14 @@ class Tagger(Struct, dict=True):
     def __post_init__(self) -> None:
         width, feature = pad_to_lanes(len(self.tags)), self.transition_feature
         matrices = 1 + len(feature.values if feature else ())
-        require(self.tags.labels and self.support.width == width, "tags")
-        require(len(self.support) == len(self.features), "features")
-        require_array(self.weights, np.float32, (self.support.size,), "weights")
+        require(self.tags.labels and self.sparsity.width == width, "tags")
+        require(len(self.sparsity) == len(self.features), "features")
+        require_array(self.weights, np.float32, (self.sparsity.size,), "weights")
         require_array(self.transitions, np.float32, (matrices, width, width), "transitions")
         require(np.isfinite(self.weights).all() and np.isfinite(self.transitions).all(), "weights")
         require(all(encoder.width == width for encoder in self.encoders), "network")
         require(abs(self.recall) <= MAX_RECALL, "recall")
-        _ = self.features.directory, self.support.rows  # made on loading, not in the first call
+        _ = self.features.directory, self.sparsity.rows  # made on loading, not in the first call
 
     @property
     def encoders(self) -> list[Encoder]:
@@ -74,9 +74,9 @@ class Tagger(Struct, dict=True):
             keys = self._extractor.extract(batch, sequences)
             features, near = number_features(keys, self.features), keys.near
             del keys
-            scorers.append(sparse_scorer(self.support, self.weights, features))
+            scorers.append(sparse_scorer(self.sparsity, self.weights, features))
         scorers += [encoder.encode(batch, sequences, near) for encoder in self.encoders]
-        return score_runs(scorers, sequences, self.support.width, self.recall)
+        return score_runs(scorers, sequences, self.sparsity.width, self.recall)
 
     def plain_tags(self, batch: Batch) -> Ints:
         """Return each token's tag under the plain scheme, without the cost of probabilities."""
@@ -89,12 +89,3 @@ class Tagger(Struct, dict=True):
     @cached_property
     def _extractor(self) -> Extractor:
         return Extractor(self.templates)
-
-
-def whole_sentences(batch: Batch) -> Ints:
-    """Return the sentences as sequences: rows of start, end, context start and context end."""
-    if len(batch.sentences) == 2:
-        return batch.sentences.take(_ONLY_SENTENCE)
-    sequences = np.empty((len(batch.sentences) - 1, 4), np.int32)
-    sequences[:, ::2], sequences[:, 1::2] = batch.sentences[:-1, None], batch.sentences[1:, None]
-    return sequences

@@ -56,7 +56,7 @@ class TaggerWarmStart(NamedTuple):
 
     def weights(self, index: KeyIndex, planned: SparsityPattern) -> tuple[SparsityPattern, Floats]:
         """Return the old sparse weights, plus zeros for planned ones. `index` has all keys."""
-        old = self.tagger.support
+        old = self.tagger.sparsity
         features, slots, places = old.entries()
         values = self.tagger.weights[places] / np.float32(1 - self.share or 1)
         features = index.find(self.tagger.features.keys)[features]

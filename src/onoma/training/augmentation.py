@@ -4,9 +4,8 @@ from collections.abc import Container
 
 import numpy as np
 
-from onoma.features.batch import Spans
+from onoma.features.batch import Spans, whole_sentences
 from onoma.runtime.arrays import Ints, bounds_of, positions
-from onoma.tagger.tagger import whole_sentences
 from onoma.training.gold import Gold
 
 _KEPT = 0.3
@@ -32,7 +31,8 @@ def augment_with_swapped_names(gold: Gold, attributes: Container[str]) -> Gold:
         batch=larger,
         sentences=np.concatenate([gold.sentences, added]),
         levels=[_copied(spans, tokens, len(batch)) for spans in gold.levels],
-        gaps=gold.gaps and gold.gaps._replace(kinds=gold.gaps.kinds[tokens]),
+        partial=gold.partial
+        and gold.partial._replace(label_set_ids=gold.partial.label_set_ids[tokens]),
     )
 
 

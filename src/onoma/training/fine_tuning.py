@@ -15,7 +15,7 @@ from onoma.model.recipe import recipe_of
 from onoma.model.selection import Selection
 from onoma.recipes.recipe import Recipe
 from onoma.scoring.schemes import TagSet
-from onoma.tagger.training import Design
+from onoma.tagger.training import TaggerConfig
 from onoma.tagger.warm_start import TaggerWarmStart
 
 _RATE_WITH_KEPT_LABELS = 0.15
@@ -30,7 +30,7 @@ _MAX_EPOCHS = 600
 
 
 class WarmStart(NamedTuple):
-    parts: Pipeline[Annotator]
+    pipeline: Pipeline[Annotator]
     keep: bool
     """Whether the labels that the corpus lacks stay, and the levels deeper than it nests."""
     annotated: frozenset[str]
@@ -48,18 +48,20 @@ class WarmStart(NamedTuple):
 
     def parent_labels(self, depth: int) -> set[str]:
         kept = self._kept(depth)
-        return {label for level in kept for label in level.parent_labels(self.parts.labels)}
+        return {label for level in kept for label in level.parent_labels(self.pipeline.labels)}
 
     def start(self, depth: int, tags: TagSet) -> TaggerWarmStart | None:
-        if depth >= len(self.parts.levels):
+        if depth >= len(self.pipeline.levels):
             return None
-        network = recipe_of(self.parts).design(depth).network
+        network = recipe_of(self.pipeline).tagger_config(depth).network
         share = network.share if network else 0.0
         return TaggerWarmStart.of(
-            self.parts.levels[depth].tagger, share, tags, self.similar, self.annotated
+            self.pipeline.levels[depth].tagger, share, tags, self.similar, self.annotated
         )
 
-    def adapt_design(self, design: Design, start: TaggerWarmStart, tokens: int) -> Design:
+    def adapt_config(
+        self, config: TaggerConfig, start: TaggerWarmStart, tokens: int
+    ) -> TaggerConfig:
         """Set the network's rate, epochs and regularisation for fine-tuning.
 
         Weight decay is off if there are labels to keep, since it would make the model forget them.
@@ -67,11 +69,11 @@ class WarmStart(NamedTuple):
         Adam takes full steps even where there is little to learn, and at the full rate would soon
         overwrite the network. So the rate goes by how new the corpus is, or else by how large.
         """
-        if not (network := design.network):
-            return design
+        if not (network := config.network):
+            return config
         if not start.tagger.network:  # a pretrained one would take any name for the new label
             pretrained = network.pretrained and not start.frozen.any()
-            return design._replace(network=replace(network, pretrained=pretrained))
+            return config._replace(network=replace(network, pretrained=pretrained))
         pace = max(2 * self.novelty**2, tokens / _TOKENS_FOR_FULL_RATE, _LOWEST_RATE)
         epochs = max(network.epochs, min(_MIN_TOKENS // max(tokens, 1), _MAX_EPOCHS))
         if start.frozen.any():
@@ -80,11 +82,11 @@ class WarmStart(NamedTuple):
             dropouts = {key: max(getattr(network, key), x) for key, x in _MIN_DROPOUT.items()}
             network = replace(network, **dropouts)
         rate = network.rate * min(pace, 1)
-        return design._replace(network=replace(network, rate=rate, epochs=epochs))
+        return config._replace(network=replace(network, rate=rate, epochs=epochs))
 
     def inherit(self, new: Pipeline[Annotator]) -> Pipeline[Annotator]:
         """Add the old model's inner levels, rules, label names and calibration to the new one."""
-        old = self.parts
+        old = self.pipeline
         forced = (old.labels[number] for rules in old.overrides for number in rules.always.values())
         labels = list(dict.fromkeys([*(old.labels if self.keep else ()), *new.labels, *forced]))
         levels = [_renumber_level(level, new.labels, labels) for level in new.levels]
@@ -92,7 +94,7 @@ class WarmStart(NamedTuple):
             levels += [
                 _renumber_level(level, old.labels, labels) for level in old.levels[len(levels) :]
             ]
-        names = names_of(old, self.annotated) if self.keep else {}
+        names = inherited_renames(old, self.annotated) if self.keep else {}
         least = old.selection.min_confidence
         return replace(
             new,
@@ -105,7 +107,7 @@ class WarmStart(NamedTuple):
         )
 
     def _kept(self, depth: int) -> list[Level]:
-        return self.parts.levels[depth : depth + self.keep]
+        return self.pipeline.levels[depth : depth + self.keep]
 
 
 def without_miss_cost(recipe: Recipe) -> Recipe:
@@ -116,12 +118,12 @@ def without_miss_cost(recipe: Recipe) -> Recipe:
     return recipe.changed(**{key: {"miss_cost": 0.0} for key in keys})
 
 
-def names_of(parts: Pipeline[Annotator], annotated: Collection[str]) -> dict[str, str]:
+def inherited_renames(pipeline: Pipeline[Annotator], annotated: Collection[str]) -> dict[str, str]:
     """The labels that the model shows under another name, unless the corpus itself has them."""
-    return {own: name for own, name in parts.selection.names.items() if own not in annotated}
+    return {own: name for own, name in pipeline.selection.names.items() if own not in annotated}
 
 
-def check_continuable(old: Recipe, new: Recipe) -> None:
+def check_recipe_extends(old: Recipe, new: Recipe) -> None:
     """Require that the new recipe keeps everything that the old weights depend on."""
     kept = {
         key: getattr(old.settings, key) == getattr(new.settings, key)
@@ -129,7 +131,7 @@ def check_continuable(old: Recipe, new: Recipe) -> None:
     }
     kept["annotator"] = _starts_with(list(new.specs()), list(old.specs()))
     for depth, key in product((0, 1), ("features", "network")):
-        before, after = old.design(depth), new.design(depth)
+        before, after = old.tagger_config(depth), new.tagger_config(depth)
         holds = set(before.templates) <= set(after.templates)
         kept["inner_" * depth + key] = (
             holds if key == "features" else _extends_network(before, after)
@@ -142,7 +144,7 @@ def check_continuable(old: Recipe, new: Recipe) -> None:
         )
 
 
-def _extends_network(before: Design, after: Design) -> bool:
+def _extends_network(before: TaggerConfig, after: TaggerConfig) -> bool:
     old, new = before.network, after.network
     if not (old and new):
         return old is new

@@ -42,21 +42,21 @@ class _Candidate(NamedTuple):
 
 
 def add_highlights(
-    parts: Pipeline[Annotator], gold: Gold, documents: Sequence[Document], *, common: bool = True
+    pipeline: Pipeline[Annotator], gold: Gold, documents: Sequence[Document], *, common: bool = True
 ) -> Pipeline[Annotator]:
     """A label's features are those of the depth at which it is most frequent in the gold."""
     batch, found = gold.batch, []
-    levels = gold.levels[: len(parts.levels)]
+    levels = gold.levels[: len(pipeline.levels)]
     counts = np.array([np.bincount(s.labels, minlength=len(gold.labels)) for s in levels])
     homes = dict(zip(gold.labels, counts.argmax(axis=0).tolist(), strict=True))
     privacy_filter = _PrivacyFilter(gold) if common else None
-    for depth, level in enumerate(parts.levels[: len(levels)]):
+    for depth, level in enumerate(pipeline.levels[: len(levels)]):
         tagger, sequences = level.tagger, gold.sentences
         labels = [n for n, name in enumerate(tagger.tags.labels) if homes.get(name, 0) == depth]
         if depth:
             every = np.ones(len(gold.labels), np.uint8)
             batch, sequences = Parents(gold.labels).enter(gold.batch, levels[depth - 1], every)
-        values = AttributeValues(parts, batch, documents)
+        values = AttributeValues(pipeline, batch, documents)
         candidates = (
             list(_candidates(tagger, labels, batch, sequences, privacy_filter)) if labels else []
         )
@@ -67,14 +67,16 @@ def add_highlights(
             if room[label] and (name := _name(candidate, values)):
                 room[label] -= 1
                 found.append(Highlight(label, depth, position, name, round(candidate.weight, 2)))
-    return replace(parts, highlights=sorted(found, key=attrgetter("label")))
+    return replace(pipeline, highlights=sorted(found, key=attrgetter("label")))
 
 
 class _PrivacyFilter:
     def __init__(self, gold: Gold) -> None:
         batch, entities = gold.batch, gold.levels[0]
         # Where the annotation has gaps, any word may be a name.
-        self._inside = gold.gaps.kinds >= 0 if gold.gaps else np.zeros(len(batch), np.bool_)
+        self._inside = (
+            gold.partial.label_set_ids >= 0 if gold.partial else np.zeros(len(batch), np.bool_)
+        )
         self._inside[positions(entities.starts, entities.ends)] = True
         self._beginnings = batch.values(_BEGINNING).astype(np.uint32)
 
@@ -119,14 +121,14 @@ def _candidates(
             best = features[strong[(-strengths[strong]).argsort(kind="stable")[:MOST]]]
             for feature, weights in zip(best, weights_around(tagger, best)[..., own], strict=True):
                 place, position = divmod(int(weights.argmax()), len(own))
-                distance, token = place - tagger.support.reach, int(examples[feature])
+                distance, token = place - tagger.sparsity.reach, int(examples[feature])
                 yield _Candidate(float(weights.max()), own[position], template, token, distance)
 
 
 def _name(candidate: _Candidate, values: AttributeValues) -> str | None:
-    template, parts = candidate.template, []
+    template, terms = candidate.template, []
     for attribute, offset in zip(template.attributes, template.offsets, strict=True):
         if not (value := values.near(attribute, candidate.token, offset - template.anchor)):
             return None
-        parts.append(f"{attribute}[{offset - template.anchor - candidate.distance}] = {value}")
-    return ", ".join(parts)
+        terms.append(f"{attribute}[{offset - template.anchor - candidate.distance}] = {value}")
+    return ", ".join(terms)

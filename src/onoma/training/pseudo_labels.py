@@ -30,10 +30,10 @@ class PseudoLabels(NamedTuple):
 
     @classmethod
     def of(
-        cls, parts: Pipeline[Annotator], documents: Sequence[Document], threads: int
+        cls, pipeline: Pipeline[Annotator], documents: Sequence[Document], threads: int
     ) -> "PseudoLabels":
-        bare = Model(parts.taggers_only(), threads)
-        documents = [aligned(document, parts.language) for document in documents]
+        bare = Model(pipeline.taggers_only(), threads)
+        documents = [aligned(document, pipeline.language) for document in documents]
         return cls(documents, [tagged.entities for tagged in bare.pipe(documents)])
 
     def similar(self, old_labels: Sequence[str]) -> dict[str, str]:

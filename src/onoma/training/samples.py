@@ -12,7 +12,7 @@ from onoma.runtime.arrays import Bytes, Ints, positions
 from onoma.runtime.simd import pad_to_lanes
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.training import Sample
-from onoma.training.gold import Gaps, Gold
+from onoma.training.gold import Gold, PartialAnnotation
 
 _RARE = 0.02
 
@@ -58,16 +58,18 @@ def sample_of(gold: Gold, depth: int, tags: TagSet, parent_labels: set[str]) -> 
     if depth:
         flags = np.array([label in parent_labels for label in gold.labels], np.uint8)
         batch, sequences = Parents(gold.labels).enter(gold.batch, gold.levels[depth - 1], flags)
-    partial = _partial_labels(gold.gaps, tags, spans) if gold.gaps else None
+    partial = _partial_labels(gold.partial, tags, spans) if gold.partial else None
     own = numbers_of(gold.labels, tags.labels)[spans.labels]
     return Sample(batch, sequences, spans._replace(labels=own), partial)
 
 
-def _partial_labels(gaps: Gaps, tags: TagSet, spans: Spans) -> PartialLabels:
+def _partial_labels(partial: PartialAnnotation, tags: TagSet, spans: Spans) -> PartialLabels:
     """Outside the spans, a token in a gap may have any label that was not annotated there."""
-    ruled_out = np.array([[*(name in kind for name in tags.labels), 0] for kind in gaps.annotated])
+    ruled_out = np.array(
+        [[*(name in kind for name in tags.labels), 0] for kind in partial.label_sets]
+    )
     penalties = np.full((len(ruled_out), pad_to_lanes(len(tags))), ILLEGAL, np.float32)
     penalties[:, : len(tags)] *= ruled_out[:, tags.labels_of(np.arange(len(tags), dtype=np.int32))]
-    sets = gaps.kinds.copy()
+    sets = partial.label_set_ids.copy()
     sets[positions(spans.starts, spans.ends)] = -1
     return PartialLabels(sets, penalties)

@@ -67,12 +67,12 @@ def train(
         require_entities(held_out, "dev")
     trainer = Trainer.of(chosen, documents, rules, resources, earlier.parts if earlier else None)
     if earlier:
-        parts = _fine_tune(trainer, earlier, keep_labels, documents, held_out, count, progress)
+        pipeline = _fine_tune(trainer, earlier, keep_labels, documents, held_out, count, progress)
     else:
         dev_gold = trainer.gold(held_out) if held_out else None
         gold = trainer.gold(documents)
-        parts = add_highlights(trainer.fit(gold, dev_gold, count, progress), gold, documents)
-    return Model(parts, threads)
+        pipeline = add_highlights(trainer.fit(gold, dev_gold, count, progress), gold, documents)
+    return Model(pipeline, threads)
 
 
 def _recipe(given: PathLike | Recipe | None, language: str | None, earlier: Model | None) -> Recipe:
@@ -89,7 +89,7 @@ def _recipe(given: PathLike | Recipe | None, language: str | None, earlier: Mode
     if not isinstance(given, Recipe | None):
         given = read_recipe(given, earlier.language.code, base=old)
     new = old if given is None else load_recipe(given)
-    fine_tuning.check_continuable(old, new)
+    fine_tuning.check_recipe_extends(old, new)
     return new
 
 
@@ -110,7 +110,7 @@ def _fine_tune(
         old, keep, labels, similar, depths, predictions.novelty(similar)
     )
     if keep:
-        names = fine_tuning.names_of(old, labels)
+        names = fine_tuning.inherited_renames(old, labels)
         documents = predictions.completed(old.labels, names)
         if dev:  # the model's own entities count for stopping early, but not for calibration
             judged = labels_in(dev)
@@ -120,5 +120,5 @@ def _fine_tune(
         documents = predictions.documents
     dev_gold = trainer.gold(dev) if dev else None
     gold = trainer.gold(documents)
-    parts = trainer.fit(gold, dev_gold, threads, progress, warm_start)
-    return add_highlights(warm_start.inherit(parts), gold, documents)
+    pipeline = trainer.fit(gold, dev_gold, threads, progress, warm_start)
+    return add_highlights(warm_start.inherit(pipeline), gold, documents)

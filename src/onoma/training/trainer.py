@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from onoma.annotators.base import Annotator, BuildContext
+from onoma.annotators.base import Annotator, BuildContext, run_annotators
 from onoma.crf.lattice import token_count
 from onoma.document import Document
 from onoma.errors import OnomaError, OnomaWarning
@@ -91,8 +91,7 @@ class Trainer(NamedTuple):
     def gold(self, documents: Sequence[Document]) -> Gold:
         """The documents as annotated arrays."""
         gold = Gold.of(documents, self.language, self.columns)
-        for annotator in self.annotators:
-            annotator.annotate(gold.batch)
+        run_annotators(self.annotators, gold.batch)
         return gold
 
     def fit(
@@ -117,15 +116,18 @@ class Trainer(NamedTuple):
         augmented = self._augment(gold) if self.recipe.settings.swap_names else gold
         for depth in range(depths):
             own = tuple(sorted(labels_at(gold, depth) | inherited[depth]))
-            tags, design = TagSet(self.recipe.settings.scheme, own), self.recipe.design(depth)
+            tags, config = (
+                TagSet(self.recipe.settings.scheme, own),
+                self.recipe.tagger_config(depth),
+            )
             start = warm_start.start(depth, tags) if warm_start else None
             sample = sample_of(augmented, depth, tags, parent_labels)
             if warm_start and start:
-                design = warm_start.adapt_design(design, start, token_count(sample.sequences))
+                config = warm_start.adapt_config(config, start, token_count(sample.sequences))
             stage = f"Training, depth {depth}" if depth else "Training"
             tagger = train_tagger(
                 tags,
-                design,
+                config,
                 sample,
                 sample_of(dev, depth, tags, parent_labels)
                 if dev and depth < len(dev.levels)
@@ -156,8 +158,7 @@ class Trainer(NamedTuple):
         encoders = [annotator for annotator in self.annotators if annotator.states()]
         attributes = self.recipe.attributes().union(*(encoder.reads() for encoder in encoders))
         augmented = augment_with_swapped_names(gold, attributes)
-        for encoder in encoders:
-            encoder.annotate(augmented.batch)
+        run_annotators(encoders, augmented.batch)
         return augmented
 
 
@@ -167,9 +168,9 @@ def calibrate_on(pipeline: Pipeline[Annotator], dev: Gold) -> Pipeline[Annotator
     found = uncalibrated.find(dev.batch, dev.sentences)
     own = numbers_of(dev.labels, labels)
     truth = [spans._replace(labels=own[spans.labels]) for spans in dev.levels]
-    if dev.gaps:  # only entities whose label was annotated there can be wrong
-        known = [[name in kind for name in labels] for kind in dev.gaps.annotated]
+    if dev.partial:  # only entities whose label was annotated there can be wrong
+        known = [[name in kind for name in labels] for kind in dev.partial.label_sets]
         annotated = np.array([*known, [True] * len(labels)])
-        checked = annotated[dev.gaps.kinds[found.starts], found.labels]
+        checked = annotated[dev.partial.label_set_ids[found.starts], found.labels]
         found = EntityArrays(*(column[checked] for column in found))
     return replace(pipeline, curves=fit_curves(found, truth, len(pipeline.levels)))

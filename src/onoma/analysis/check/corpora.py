@@ -4,14 +4,16 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from onoma.analysis.check.label_errors import find_label_errors
 from onoma.analysis.check.offset_errors import find_offset_errors
 from onoma.analysis.check.result import Checkup, Contents
-from onoma.document import UNKNOWN, Corpus, Document, Entity
+from onoma.document import UNKNOWN, Corpus, Document
 from onoma.errors import OnomaWarning
 from onoma.formats.alignment import aligned, describe_entity
+from onoma.formats.nesting import nest_strictly
 from onoma.formats.reading import ReadOptions, read_corpus
 from onoma.formats.rows import tokens_of
 from onoma.formats.source import Finding, format_count, place_of, quote
@@ -19,7 +21,6 @@ from onoma.languages import language as language_named
 from onoma.runtime.paths import PathLike
 from onoma.runtime.unicode import compose
 from onoma.scoring.measures import span_and_type
-from onoma.scoring.partial import known_entities
 
 if TYPE_CHECKING:
     from onoma.model.recogniser import Model
@@ -76,21 +77,14 @@ def _count_contents(name: str, documents: Sequence[Document]) -> Contents:
 
 def _find_crossing_and_repeated(document: Document) -> Iterator[Finding]:
     """Report the entities that cross an earlier one or repeat it."""
-    enclosing: list[Entity] = []
-    for entity in sorted(
-        known_entities(document.entities), key=lambda e: (e.start, -e.end, e.label)
-    ):
-        while enclosing and enclosing[-1].end <= entity.start:
-            enclosing.pop()
-        outer = enclosing[-1] if enclosing else None
-        if outer and outer.end < entity.end:
+    entities = sorted(document.entities, key=attrgetter("label"))
+    for entity, outer, _, crosses in nest_strictly(entities):
+        if outer and crosses:
             message = f"{describe_entity(entity)} crosses {describe_entity(outer)}."
             yield Finding("crossing", place_of(document, entity.start), message)
         elif outer and span_and_type(outer) == span_and_type(entity):
             message = f"{describe_entity(entity)} is there twice."
             yield Finding("repeated", place_of(document, entity.start), message)
-        else:
-            enclosing.append(entity)
 
 
 def _find_lookalike_labels(documents: Iterable[Document]) -> Iterator[Finding]:

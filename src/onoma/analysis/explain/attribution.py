@@ -42,7 +42,7 @@ class Comparison(NamedTuple):
     def contributions(self, values: AttributeValues, words: Sequence[str]) -> list[Contribution]:
         """Return amounts that add up to `lead`, the strongest first."""
         # The lead is linear in the tag scores, with these coefficients.
-        signs, rows = zeros((len(self.path), self.tagger.support.width)), np.arange(len(self.path))
+        signs, rows = zeros((len(self.path), self.tagger.sparsity.width)), np.arange(len(self.path))
         signs[rows, self.path] += 1
         signs[rows, self.rival] -= 1
         parts = [*self._features(signs, _Names(values, words)), *self._transitions()]
@@ -60,7 +60,7 @@ class Comparison(NamedTuple):
         return sorted(summed, key=lambda part: -abs(part.amount))
 
     def _features(self, signs: Floats, names: "_Names") -> Iterator[Contribution]:
-        reach, start = self.tagger.support.reach, int(self.lattice.sequences[0, 0])
+        reach, start = self.tagger.sparsity.reach, int(self.lattice.sequences[0, 0])
         padded = np.pad(signs, ((2 * reach, 2 * reach), (0, 0))).astype(np.float64)
         for template, tokens, numbers in feature_columns(
             self.tagger, self.lattice.batch, self.lattice.sequences

@@ -13,6 +13,7 @@ from onoma.annotators.base import Annotator
 from onoma.crf.trellis import Trellis
 from onoma.document import Document
 from onoma.errors import OnomaError, choices
+from onoma.features.batch import whole_sentences
 from onoma.model.attribute_values import AttributeValues
 from onoma.model.entities import entities_of
 from onoma.model.inputs import Item
@@ -22,8 +23,7 @@ from onoma.model.sentences import annotate_sentence, sentence_of, with_tokens
 from onoma.runtime.arrays import Ints
 from onoma.scoring.schemes import TagSet
 from onoma.tagger.decoding import Lattice, span_tags, spans_of_path
-from onoma.tagger.tagger import whole_sentences
-from onoma.tagger.transitions import TaggedSpans
+from onoma.tagger.viterbi import TaggedSpans
 
 SHOWN = 15
 """How many contributions the text form lists."""
@@ -88,10 +88,10 @@ def explain(
 
     Of several entities with this extent, the outermost is explained, or the one with `label`.
     """
-    parts = model.parts
+    pipeline = model.parts
     if label is not None and label not in model.labels:
         raise OnomaError(f'The model has no label "{label}". {choices(label, model.labels)}')
-    document = with_tokens(text, parts.language)
+    document = with_tokens(text, pipeline.language)
     first, last, bounds = _tokens(document, start, end)
     assert document.tokens
     start, end = document.tokens.starts[first], document.tokens.ends[last - 1]
@@ -104,7 +104,9 @@ def explain(
         result.contributions = [Contribution(reason, "sentence", 0.0)]
         return result
     offset, sentence = sentence_of(document, *bounds)
-    _Explainer(parts, sentence, first - bounds[0], last - bounds[0]).answer(result, offset, label)
+    _Explainer(pipeline, sentence, first - bounds[0], last - bounds[0]).answer(
+        result, offset, label
+    )
     return result
 
 
@@ -131,29 +133,29 @@ class _Explainer:
     """Explains the tokens `first:last` of one sentence."""
 
     def __init__(
-        self, parts: Pipeline[Annotator], sentence: Document, first: int, last: int
+        self, pipeline: Pipeline[Annotator], sentence: Document, first: int, last: int
     ) -> None:
-        self.parts, self.sentence, self.first, self.last = parts, sentence, first, last
+        self.pipeline, self.sentence, self.first, self.last = pipeline, sentence, first, last
         self.words = sentence.sentences()[0]
-        self.layout, self.batch = annotate_sentence(parts, sentence)
+        self.layout, self.batch = annotate_sentence(pipeline, sentence)
         self._decoded: list[tuple[Lattice, TaggedSpans]] = []
         """What the CRF saw and chose at each depth that it reached."""
 
     def answer(self, result: Explanation, offset: int, asked: str | None) -> None:
-        parts = self.parts
-        found = parts.find(self.batch, whole_sentences(self.batch), self._record)
-        entities = entities_of(found, parts.labels, self.layout, [self.sentence.text], offset)[0]
+        pipeline = self.pipeline
+        found = pipeline.find(self.batch, whole_sentences(self.batch), self._record)
+        entities = entities_of(found, pipeline.labels, self.layout, [self.sentence.text], offset)[0]
         own = [e for e in entities if (e.start, e.end) == (result.start, result.end)]
         if entity := next((e for e in own if e.label == asked), next(iter(own), None)):
             result.label, result.confidence = entity.label, entity.confidence
         result.contributions = list(
-            rule_decisions(parts, self.batch, self.first, self.last, self.words)
+            rule_decisions(pipeline, self.batch, self.first, self.last, self.words)
         )
         wanted = asked or result.label
         candidates = [
             candidate
             for candidate in self._candidates()
-            if wanted in (None, parts.selection.shown_as(parts.labels[candidate.label]))
+            if wanted in (None, pipeline.selection.shown_as(pipeline.labels[candidate.label]))
         ]
         if not candidates:
             return
@@ -177,7 +179,7 @@ class _Explainer:
             lattice, start = whole.restricted(sequence), int(sequence[0, 0])
             trellis = lattice.trellis()
             chosen = spans.labels[(spans.starts == self.first) & (spans.ends == self.last)].tolist()
-            for number, label in enumerate(self.parts.levels[depth].labels.tolist()):
+            for number, label in enumerate(self.pipeline.levels[depth].labels.tolist()):
                 tags = span_tags(lattice.tagger.tags, self.last - self.first, number)
                 probability = float(parent_probability) * trellis.probability(
                     self.first - start, tags
@@ -196,7 +198,7 @@ class _Explainer:
         comparison = Comparison(best.lattice, best.trellis, path, rival)
         # The lattice's batch has the parent attributes, but may lack the words' spellings.
         batch = self.batch.with_columns(best.lattice.batch.token_columns.items())
-        values = AttributeValues(self.parts, batch, [self.sentence])
+        values = AttributeValues(self.pipeline, batch, [self.sentence])
         result.score = comparison.lead
         result.contributions += comparison.contributions(values, self.words)
         differing = np.flatnonzero(path != rival) + start

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from onoma.annotators.base import Annotator, BuildContext
+from onoma.annotators.base import Annotator, BuildContext, run_annotators
 from onoma.annotators.lists.gazetteer import CONTINUES, MAX_LISTS, Gazetteer, sequence_keys
 from onoma.errors import OnomaError
 from onoma.features.attributes import FORMS, POSITIONS, TRAITS, form_and_view
@@ -86,8 +86,7 @@ def _batch(layout: Layout, language: Language) -> Batch:
 
 
 def _entry_keys(batch: Batch, match: str, annotators: Sequence[Annotator]) -> Iterator[Keys]:
-    for annotator in annotators:
-        annotator.annotate(batch)
+    run_annotators(annotators, batch)
     yield sequence_keys(batch.values(match), batch.sentences)
     # An entry may already be a lemma, which the lemmatiser can misread without context. So the
     # entry is also indexed as it is written.

@@ -6,7 +6,7 @@ import numpy as np
 
 from onoma.annotators.base import Annotator
 from onoma.annotators.morfeusz.analyser import Readings, analyser
-from onoma.annotators.morfeusz.disambiguator import WEIGHT_COUNT, Lattice
+from onoma.annotators.morfeusz.disambiguator import WEIGHT_COUNT, MorphologyGraph
 from onoma.annotators.morfeusz.tags import COLUMNS
 from onoma.features.batch import Batch
 from onoma.runtime.arrays import Floats, Ints, require, require_array
@@ -46,6 +46,6 @@ class Morphology(Annotator, tag="morfeusz"):
     def _choose(self, batch: Batch) -> tuple[Readings, Ints, Ints]:
         """The words' readings, and each token's reading and tag."""
         readings = analyser().readings(batch.words)
-        lattice = Lattice.of(batch, readings, analyser().tags)
-        chosen = lattice.best(self._weights, batch.sentences)
-        return readings, lattice.readings.take(chosen), lattice.tags.take(chosen)
+        graph = MorphologyGraph.of(batch, readings, analyser().tags)
+        chosen = graph.best(self._weights, batch.sentences)
+        return readings, graph.readings.take(chosen), graph.tags.take(chosen)

@@ -1,6 +1,6 @@
 """Morphological disambiguation: Viterbi over each token's readings, and the perceptron's update.
 
-There are about a thousand tags, and a token has six candidates on average, so the lattice holds
+There are about a thousand tags, and a token has six candidates on average, so the graph holds
 only those. A candidate is a reading with one of the tags that it stands for. Its score sums
 
 - a weight for each pair of a context feature, and a value in the tag, such as `gen`;
@@ -50,8 +50,8 @@ _BEAM = np.float32(30)
 _FORBIDDEN = np.float32(-1e6)
 
 
-class Lattice(NamedTuple):
-    """Word w has the candidates `bounds[w]:bounds[w + 1]`."""
+class MorphologyGraph(NamedTuple):
+    """The candidate readings of a batch's words. Word w has `bounds[w]:bounds[w + 1]`."""
 
     words: Ints
     attributes: Keys
@@ -67,7 +67,7 @@ class Lattice(NamedTuple):
     agreement: Ints
 
     @classmethod
-    def of(cls, batch: Batch, readings: Readings, table: TagTable) -> "Lattice":
+    def of(cls, batch: Batch, readings: Readings, table: TagTable) -> "MorphologyGraph":
         firsts = table.bounds[readings.packed_tags]
         sizes = table.bounds[readings.packed_tags + 1] - firsts
         ends = bounds_of(sizes)
@@ -93,10 +93,10 @@ class Lattice(NamedTuple):
 
 
 class Decoder:
-    """The buffers for finding best paths in a lattice."""
+    """The buffers for finding best paths in a graph."""
 
-    def __init__(self, lattice: Lattice) -> None:
-        self._lattice, self._cells = lattice, lattice.cells()
+    def __init__(self, graph: MorphologyGraph) -> None:
+        self._graph, self._cells = graph, graph.cells()
         self._buffers = (
             np.empty(_ROW, np.float32),
             np.empty(self._cells[-1], np.float32),
@@ -106,15 +106,15 @@ class Decoder:
     def run(self, weights: Floats, sentences: Ints, allowed: Bytes) -> Ints:
         """The candidates of these sentences' tokens. `allowed` flags cells, or is empty for all."""
         chosen = np.empty(sentences[-1] - sentences[0], np.int32)
-        _viterbi(*self._lattice, weights, sentences, self._cells, allowed, *self._buffers, chosen)
+        _viterbi(*self._graph, weights, sentences, self._cells, allowed, *self._buffers, chosen)
         return chosen
 
 
 def update_weights(
-    lattice: Lattice, start: int, path: Ints, amount: float, weights: Floats
+    graph: MorphologyGraph, start: int, path: Ints, amount: float, weights: Floats
 ) -> None:
     """The perceptron's update: add `amount` to every weight in the score of a sentence's path."""
-    _update_weights(*lattice, start, path, amount, weights)
+    _update_weights(*graph, start, path, amount, weights)
 
 
 @helper

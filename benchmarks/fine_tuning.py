@@ -1,6 +1,6 @@
 """Continuing the German model on MobIE: the learning curve, and what a new type costs the old.
 
-python -m benchmarks.continuing DATA [dev|test] [MODEL]
+python -m benchmarks.fine_tuning DATA [dev|test] [MODEL]
 """
 
 import random
