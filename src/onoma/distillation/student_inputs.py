@@ -49,7 +49,9 @@ class Features(NamedTuple):
         # Amharic may be written in SERA, and this form is the same in either script.
         form = "fidel" if "fidel" in forms_after(annotators) else "lower"
         small = [t for t in teachers if len(t.pretrained.tokeniser) <= _MAX_PIECES]
-        annotators += [_piece_vectors(teacher, language, form) for teacher in small[:1]]
+        # Beside a language's own word vectors, the teacher's cost time and add no accuracy.
+        if small and sum(isinstance(annotator, Vectors) for annotator in annotators) == 1:
+            annotators.append(_piece_vectors(small[0], language, form))
         assert recipe.settings.network
         own = [form, f"{form}_prefix3", f"{form}_suffix3", "sentence_start", LAYOUT]
         return cls(recipe, language, annotators, [*recipe.settings.network.attributes, *own])
