@@ -89,3 +89,10 @@ def test_the_command_writes_the_lists_and_never_over_its_input(tmp_path, odm, ca
     assert (tmp_path / "out" / "cities.txt").read_text("utf-8") == "Krakowa\nKrakowie\nKraków\n"
     assert run([*command, str(tmp_path)], ["extend"]) == 1
     assert cities.read_text("utf-8") == "Kraków\n"
+
+
+def test_a_failed_command_removes_only_the_folders_that_it_made(tmp_path, odm):
+    (tmp_path / "old").mkdir()
+    command = ["extend", str(tmp_path / "absent.txt"), "--dictionary", str(odm), "-o"]
+    assert run([*command, str(tmp_path / "old/new/lists")], ["extend"]) == 1
+    assert list((tmp_path / "old").iterdir()) == []

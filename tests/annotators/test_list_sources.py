@@ -52,6 +52,10 @@ SAVINGS = {
         ("towns.csv", "sep=;\n" + TABLE.replace(",", ";"), {"column": "nazwa"}),
         ("towns.csv", "Miasta\n" + TABLE.replace(",", "|"), {"column": "nazwa"}),
         ("towns.csv", "1|Łódź\n2|Zielona Góra\n", {"column": 2}),
+        ("towns.csv", "Łódź,Lodz|Lodsch|Lodzia\nZielona Góra,Grünberg|A|B\n", {"column": 1}),
+        ("towns.csv", "Miasta, maj\n\n1|Łódź|1,5\n2|Zielona Góra|2,5\n", {"column": 2}),
+        ("towns.csv", "Nazwa\n\n" + TABLE.replace(",", "|"), {"column": "nazwa"}),
+        ("towns.csv", "Łódź\nZielona Góra,Grünberg\n", {"column": 1}),
         ("towns.txt", "1\tŁódź\n2\tZielona Góra\n", {"column": 2}),
         ("towns.dic", DELA, {"column": "lemma", "where": {"codes": "Toponym"}}),
     ],
@@ -75,6 +79,11 @@ def test_columns_are_joined_filtered_and_capitalised(tmp_path):
     assert entries(tmp_path, "roads.csv", text, **options) == ["Adama Mickiewicza", "Polna"]
 
 
+@pytest.mark.parametrize("names", [["A|B"], ["A|B", "C"], ["A|B", "C|D", "E"], ["A", "B|C"]])
+def test_a_bar_in_a_list_of_one_column_is_part_of_the_name(tmp_path, names):
+    assert entries(tmp_path, "a.csv", "\n".join(names)) == names
+
+
 def test_a_hash_begins_a_comment_only_before_a_space(tmp_path):
     assert entries(tmp_path, "tags.txt", "# tags\n#MeToo\n") == ["#MeToo"]
 
@@ -85,6 +94,8 @@ def test_a_hash_begins_a_comment_only_before_a_space(tmp_path):
         ("a.csv", TABLE, {}, r"a.csv:1: .*3 columns.*kod, nazwa, rodzaj"),
         ("a.csv", "Miasta\n" + TABLE.replace(",", "|"), {}, r"a.csv:2: .*3 columns"),
         ("a.csv", TABLE, {"column": "nazwy"}, r"a.csv:1: .*Did you mean nazwa"),
+        ("a.csv", "Miasta\n\n" + TABLE, {"column": "nazwy"}, r"a.csv:3: .*: kod, nazwa, rodzaj"),
+        ("a.csv", "Miasta,,\n" + TABLE, {"column": "nazwy"}, r"a.csv:2: .*: kod, nazwa, rodzaj"),
         ("a.csv", TABLE, {"column": 0}, r"a.csv:1: no column 0"),
         ("a.csv", TABLE + "3\n", {"column": 2}, r"a.csv:4: .*column 2"),
         ("a.csv", 'Ełk\n"Piła\nNysa\n', {}, r"a.csv:2: a quotation mark"),
@@ -93,6 +104,8 @@ def test_a_hash_begins_a_comment_only_before_a_space(tmp_path):
         ("a.txt", "Ełk\nPiła\t7\n", {}, r"a.txt:2: .*tabs"),
         ("a.txt", "Ełk\n" + "x " * 400, {}, r"a.txt:2: .*limit"),
         ("a.txt", "Nysa\nEłk\n".encode("cp1250"), {}, r"a.txt:2: not UTF-8"),
+        ("a.txt", "Nysa\nEłk\n".encode("utf-16-le"), {}, "a.txt:1: .*utf-16-le"),
+        ("a.txt", "Köln\n".encode("utf-16-le"), {}, "a.txt:1: .*utf-16-le"),
         ("a.dic", "Ełk,.N\nPiła\n", {}, r"a.dic:2: not a DELA entry"),
         ("a.txt", "\n", {}, "a.txt: the file gives no entries"),
         ("a.csv", TABLE, {"column": 2, "where": {"rodzaj": "wieś"}}, "no entries.*`where`"),

@@ -6,11 +6,13 @@ import io
 import json
 import lzma
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import onoma
 from onoma.redaction.files import FileRedactor
+from onoma.redaction.tables import redact_csv
 
 LETTER, DONE = "Eva Roth besucht die Stadt.\r\nEs regnet in Ulm .", "[PER] besucht die Stadt."
 
@@ -64,6 +66,33 @@ def test_a_title_a_missing_header_and_a_shifted_row_leak_nothing(redact):
     Path("bare.csv").write_text(f"1,{name}\n")
     for outcome in redact("title.csv", "--column", "text"), redact("bare.csv"):
         assert outcome.status == 0 and "besucht" in outcome.out and "Roth" not in outcome.out
+
+
+@pytest.mark.parametrize("columns", [[], ["2"], ["Kunden"]])
+@pytest.mark.parametrize("title", ["Kunden, Stand Mai", "Kunden", "Liste 2026\n"])
+@pytest.mark.parametrize("delimiter", ";|\t")
+def test_a_title_does_not_choose_the_delimiter(delimiter, title, columns):
+    def hide(text):
+        return text.replace("Eva Roth", "[PER]").replace("Udo Sommer", "[PER]")
+
+    def redact_rows(rows):
+        return ([SimpleNamespace(text=hide(cell)) for cell in row] for row in rows)
+
+    table = f"{title}\nNr|Kunden|Betrag\n1|Eva Roth|12,50\n2|Udo Sommer|3,20, netto\n"
+    table = table.replace("|", delimiter)
+    lines = redact_csv(redact_rows, table.splitlines(keepends=True), "t.csv", columns)
+    assert "".join(lines).splitlines() == hide(table).splitlines()
+
+
+def test_a_row_that_the_delimiter_does_not_divide_is_redacted_whole(redact):
+    Path("t.csv").write_text(f"nr,text\n1,ja\n2,nein\n{LETTER[:27]}\n")
+    assert redact("t.csv", "--column=text").out.splitlines()[-1] == DONE
+
+
+def test_a_markdown_table_keeps_its_rule(redact):
+    Path("t.md").write_text(f"|nr|text|\n|---|--:|\n|-a|{LETTER[:27]}|\n")
+    lines = redact("t.md", "--column=text").out.splitlines()
+    assert lines == ["|nr|text|", "|---|--:|", f"|'-a|{DONE}|"]
 
 
 def test_json_is_redacted_at_any_depth_and_through_escapes(redact):

@@ -49,12 +49,22 @@ def test_a_report_does_not_replace_a_file_in_the_gold_folder(command, model, cor
         (["tag", "-m", "de", "--model=pl"], "--model/-m"),
         (["convert", "a", "-o", "b", "-o", "c"], "--output/-o"),
         (["crossval", "a", "--seed", "1", "--seed", "2"], "--seed"),
-        (["train", "-o", "m", "--keep-labels", "--drop-labels"], "--keep-labels/--drop-labels"),
     ],
 )
 def test_an_option_that_takes_one_value_is_not_given_two(command, arguments, option):
     outcome = command(*arguments)
     assert outcome.status == 2 and outcome.refused(f"{option} is given 2 times")
+
+
+def test_a_flag_and_its_opposite_are_refused(command):
+    outcome = command("train", "-o", "m", "--keep-labels", "--drop-labels")
+    assert outcome.status == 2 and outcome.refused("--keep-labels and --drop-labels contradict")
+
+
+@pytest.mark.parametrize("name", ["tag", "redact", "score"])
+def test_the_help_shows_no_python_types(command, name):
+    text = command(name, "--help").out
+    assert "Arguments:" in text and "Options:" in text and "<" not in text
 
 
 def test_flags_and_options_with_several_values_may_be_repeated(command, model):

@@ -141,6 +141,28 @@ def test_a_table_with_a_title_serves_as_texts_and_as_a_list(command, model, name
     assert [(e["text"], e["label"]) for e in found] == [("Assam", "TEA"), ("Earl Grey", "TEA")]
 
 
+def test_a_column_of_a_titled_table_may_be_given_by_number(command, model):
+    Path("a.csv").write_text("Teas\n\nNr|Name\n1|Assam\n")
+    outcome = command("tag", "-m", model, "a.csv", "--column=2", "--always=TEA=a.csv:2")
+    found = [(r["text"], r["entities"]) for r in records(outcome)]
+    assert found[1:] == [("Assam", ["Assam"])] and found[0][0] == "Name"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["tag", "link"], ["redact", "link"], ["convert", "link"], ["tag", "--always=A=link"]],
+)
+def test_a_broken_link_that_is_given_directly_is_named(command, model, arguments):
+    Path("link").symlink_to("gone")
+    options = ["-o", "a.jsonl"] if "convert" in arguments else ["-m", model]
+    assert command(*arguments, *options).refused("link: the link to gone is broken")
+
+
+@pytest.mark.parametrize("text", ["Es regnet.", TEXT])
+def test_utf16_without_a_byte_order_mark_gets_its_remedy(command, model, text):
+    assert command("tag", "-m", model, stdin=text.encode("utf-16-le")).refused("utf-16-le")
+
+
 @pytest.mark.parametrize("cell", [300 * "a", f'"{300 * "a"}"'], ids=["plain", "quoted"])
 @pytest.mark.parametrize(
     "arguments", [["tag", "a.csv"], ["redact", "a.csv"], ["tag", "--always", "A=a.csv:text"]]

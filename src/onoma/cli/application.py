@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup, TyperOption
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 import onoma
 from onoma.cli import terminal
@@ -23,7 +23,7 @@ def run(arguments: Sequence[str], commands: Sequence[str]) -> int:
     application.callback()(_onoma)
     for name in chosen or commands:
         function = getattr(import_module(f"onoma.cli.commands.{name}"), name)
-        application.command(cls=_StrictCommand)(function)
+        application.command(cls=_Command)(function)
     command = typer.main.get_command(application)
     try:
         with terminal.show_warnings(), terminal.show_log():
@@ -64,15 +64,32 @@ class _PanelGroup(TyperGroup):
                 formatter.write_dl(rows)
 
 
-class _StrictCommand(TyperCommand):
-    """It refuses a second value for an option that takes one, where Typer would keep the last."""
+class _Command(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """Show an argument by its metavar alone, where Typer would add its Python type."""
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                if isinstance(parameter, TyperArgument):
+                    sections["Arguments"].append((parameter.metavar or record[0], record[1]))
+                else:
+                    sections["Options"].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a second value for an option that takes one, where Typer would keep the last."""
+        words = set(args)
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         rest = super().parse_args(ctx, args)
         for option, count in Counter(given).items():
             if count > 1 and isinstance(option, TyperOption) and _takes_one_value(option):
-                name = "/".join([*option.opts, *option.secondary_opts])
+                opposites = [*option.opts, *option.secondary_opts]
+                if option.secondary_opts and words.issuperset(opposites):
+                    ctx.fail(f"{' and '.join(opposites)} contradict each other. Give only one.")
+                name = "/".join(opposites)
                 ctx.fail(f"{name} is given {count} times, but takes one value. Give it once.")
         return rest
 

@@ -4,13 +4,20 @@ import codecs
 import csv
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from onoma.document import Document
 from onoma.errors import OnomaError, OnomaWarning
-from onoma.formats.delimited import SAMPLED_LINES, csv_error, csv_reader, sniff
+from onoma.formats.delimited import (
+    SAMPLED_LINES,
+    TableLayout,
+    csv_error,
+    csv_reader,
+    has_headings,
+    sniff,
+)
 from onoma.formats.json.records import Record, encode_line, unique_name
 from onoma.formats.rows import WriteOptions, encode_utf8
 from onoma.formats.source import column_choices, place_of, quote
@@ -27,7 +34,7 @@ def read(lines: Iterable[str], name: str, column: str) -> Iterator[tuple[int, Re
 
     The lines must have their ends. If `column` is a number, the table has no header.
     """
-    above, reader = open_table(lines, name, column)
+    above, layout, reader = open_table(lines, name, [column])
     skipped = len(above)
     line = skipped + 1
     try:
@@ -35,7 +42,9 @@ def read(lines: Iterable[str], name: str, column: str) -> Iterator[tuple[int, Re
         line = skipped + reader.line_num + 1
         for cells in reader:
             if any(map(str.strip, cells)):
-                header = header or _column_names([""] * max(len(cells), int(column)), column)
+                header = header or _column_names(
+                    [""] * max(len(cells), layout.width, int(column)), column
+                )
                 if len(cells) != len(header):
                     cells = _pad_row(cells, len(header))
                 yield line, dict(zip(header, cells, strict=True))
@@ -44,19 +53,26 @@ def read(lines: Iterable[str], name: str, column: str) -> Iterator[tuple[int, Re
         raise row_error(error, name, line) from None
 
 
-def open_table(lines: Iterable[str], name: str, column: str) -> tuple[list[str], Any]:
-    """Return the lines above the table, and a csv.reader that starts at its first row."""
+def open_table(
+    lines: Iterable[str], name: str, columns: Sequence[str]
+) -> tuple[list[str], TableLayout, Any]:
+    """Return the lines above the table, its layout, and a csv.reader that starts at its top."""
     rest = iter(lines)
     head = list(islice(rest, SAMPLED_LINES))
-    layout = sniff(head, () if column.isdecimal() else [column])
-    if layout is None:
+    if (layout := sniff(head, name, columns)) is None:
         raise OnomaError(f"{name}: the table is empty.")
-    if not (layout.has_header or (column.isdecimal() and 0 < int(column) <= len(layout.first_row))):
-        raise OnomaError(
-            f"{name}:{layout.start + 1}: there is no column {quote(column)}. Name that of the "
-            "texts with --column, or give its number if the table has no header. "
-            + column_choices(column, layout.first_row)
-        )
+    width = max(layout.width, len(layout.first_row))
+    for column in columns:
+        if not (
+            0 < int(column) <= width
+            if column.isdecimal()
+            else has_headings(layout.first_row, [column])
+        ):
+            raise OnomaError(
+                f"{name}:{layout.start + 1}: there is no column {quote(column)}. Name that of the "
+                "texts with --column, or give its number if the table has no header. "
+                + column_choices(column, filter(None, layout.first_row))
+            )
     # A tab-separated file need not quote, so a quotation mark may open a cell by chance.
     is_tsv = layout.delimiter == "\t"
     is_unquoted = is_tsv and any('"' in line and _has_stray_quote(line) for line in head)
@@ -67,7 +83,7 @@ def open_table(lines: Iterable[str], name: str, column: str) -> tuple[list[str],
         skipinitialspace=not is_tsv,
         strict=True,
     )
-    return head[: layout.start], reader
+    return head[: layout.start], layout, reader
 
 
 def row_error(error: csv.Error, name: str, line: int) -> OnomaError:

@@ -72,6 +72,13 @@ def empty_folder_error(folder: PathLike) -> OnomaError:
     return OnomaError(f"{folder}: the folder has no files.")
 
 
+def broken_link_error(path: Path) -> OnomaError | None:
+    """Explain why a path cannot be found, if it is a link."""
+    if not path.is_symlink():
+        return None
+    return OnomaError(f"{path}: the link to {path.readlink()} is broken. Mend or remove it.")
+
+
 def _visible(names: Iterable[str]) -> list[str]:
     return sorted(name for name in names if not _HIDDEN.match(name))
 
@@ -83,7 +90,5 @@ def _why_missing(path: Path) -> Exception | None:
     except PermissionError as error:
         return error
     except OSError as error:
-        if not path.is_symlink():
-            return error
-        return OnomaError(f"{path}: the link to {path.readlink()} is broken. Mend or remove it.")
+        return broken_link_error(path) or error
     return None

@@ -16,6 +16,7 @@ from typing import Any, BinaryIO, cast
 
 from onoma.errors import OnomaError
 from onoma.formats import kinds
+from onoma.formats.folders import broken_link_error
 from onoma.formats.json import records
 from onoma.formats.json.records import NumberedRecords
 from onoma.formats.source import Source
@@ -153,7 +154,7 @@ def open_input(
     """
     name = input_name(given)
     if isinstance(given, str | os.PathLike):
-        with open(given, "rb") as raw:  # noqa: PTH123, as pathlib is slow over many small files
+        with _open_file(given) as raw:
             yield InputFile(raw, name, encoding, remedy, check)
     elif isinstance(given, BufferedReader):
         yield InputFile(given, name, encoding, remedy, check)
@@ -163,6 +164,13 @@ def open_input(
             yield InputFile(raw, name, encoding, remedy, check)
         finally:
             raw.detach()
+
+
+def _open_file(path: PathLike) -> BufferedReader:
+    try:
+        return open(path, "rb")  # noqa: PTH123, as pathlib is slow over many small files
+    except FileNotFoundError as error:
+        raise broken_link_error(Path(path)) or error from None
 
 
 def input_name(given: Input) -> str:
@@ -186,7 +194,17 @@ def read_lines(path: Path, encoding: str | None = None, remedy: str = UTF8_REMED
         data = read_bytes(path)
     except OSError as error:
         raise OnomaError(f"Cannot read {path}: {error.strerror}.") from None
-    return split_lines(compose(decode(data, str(path), encoding, remedy)))
+    text = decode(data, str(path), encoding, remedy)
+    _refuse_nul_bytes(text, f"{path}:1", remedy)
+    return split_lines(compose(text))
+
+
+def _refuse_nul_bytes(text: str, place: str, remedy: str) -> None:
+    if "\0" in text and text.count("\0") > max(len(text) // 5, 1):
+        raise OnomaError(
+            f"{place}: full of NUL bytes. It is a binary file, or UTF-16 without a byte order "
+            f"mark; {remedy}."
+        )
 
 
 def _whole_lines(pieces: Iterable[tuple[int, str]], name: str) -> Iterator[Block]:
@@ -194,11 +212,7 @@ def _whole_lines(pieces: Iterable[tuple[int, str]], name: str) -> Iterator[Block
     unfinished: list[str] = []
     line, size, last_block = 1, 0, ""
     for line, piece in pieces:
-        if "\0" in piece and piece.count("\0") > max(len(piece) // 5, 1):
-            raise OnomaError(
-                f"{name}:{line}: full of NUL bytes. It is a binary file, or UTF-16 without "
-                "a byte order mark, which needs --encoding utf-16-le."
-            )
+        _refuse_nul_bytes(piece, f"{name}:{line}", "give --encoding utf-16-le")
         finished, line_feed, rest = piece.rpartition("\n")
         last_block = "".join([*unfinished, finished, line_feed]) if line_feed else ""
         if last_block:

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, TypeVar
 from onoma.annotators.lists.entries import HEADINGS
 from onoma.errors import OnomaError
 from onoma.formats import csv_records, parquet
+from onoma.formats.delimited import DECLARED_DELIMITER, split_columns
 from onoma.formats.json.records import NumberedRecords, Record
 from onoma.formats.source import column_choices, quote
 from onoma.redaction.redactor import Identifier, Redacted
@@ -22,6 +23,7 @@ _HEADINGS = {*HEADINGS, "id", "nr", "date", "datum", "data", "tekst", "comment",
 _KEYS_LIKE_NAMES = {"lang", "max"}
 """Usual keys that are also names, as Lang and Max are. They are kept only in lower case."""
 _IDENTIFIER = re.compile(r"[a-z_][a-zA-Z0-9_]*")
+_MARKDOWN_RULE = re.compile(r"[ :|]*-[- :|]*")
 _ROW_GROUP_SIZE = 10_000
 
 
@@ -29,17 +31,21 @@ def redact_csv(
     redact: RedactRows, lines: Iterable[str], name: str, columns: Sequence[str]
 ) -> Iterator[str]:
     """Without `columns` all cells are redacted, but for the usual headings in the first row."""
-    named = [column for column in columns if not column.isdecimal()]
-    above, reader = csv_records.open_table(lines, name, next(iter(named or columns), "1"))
+    named, _ = split_columns(columns)
+    above, layout, reader = csv_records.open_table(lines, name, columns)
     for line, [title] in zip(above, redact([line] for line in above), strict=True):
-        yield line if line.startswith("sep=") else title.text
+        is_kept = line.isspace() or DECLARED_DELIMITER.fullmatch(line)
+        yield line if is_kept else csv_records.escape_formula(title.text)
     buffer = StringIO()
-    writer = csv.writer(buffer, delimiter=reader.dialect.delimiter)
+    writer = csv.writer(buffer, delimiter=layout.delimiter)
+
+    def is_markdown_rule(row: list[str]) -> bool:
+        return layout.delimiter == "|" and _MARKDOWN_RULE.fullmatch("|".join(row)) is not None
 
     def format_row(row: list[str]) -> str:
         buffer.seek(0)
         buffer.truncate()
-        writer.writerow(map(csv_records.escape_formula, row))
+        writer.writerow(row if is_markdown_rule(row) else map(csv_records.escape_formula, row))
         return buffer.getvalue()
 
     try:
@@ -51,8 +57,11 @@ def redact_csv(
             yield format_row(header if named else _redact_header(header, redact))
 
         def chosen(row: list[str]) -> Iterable[int]:
+            if is_markdown_rule(row):
+                return ()
             # If a row is too long, an unquoted delimiter has moved text into other columns.
-            if not columns or (has_header and any(row[len(header) :])):
+            # A row of one cell is a note, or has another delimiter.
+            if not columns or len(row) == 1 or (has_header and any(row[len(header) :])):
                 return range(len(row))
             return sorted({index for index in indices if index < len(row)})
 
@@ -62,7 +71,7 @@ def redact_csv(
 
 
 def _redact_header(header: list[str], redact: RedactRows) -> list[str]:
-    """RedactRows the unusual headings. A first row such as `Datum;Eva Roth` may hold names."""
+    """Redact the unusual headings. A first row such as `Datum;Eva Roth` may hold names."""
     [results] = redact([[_as_key(cell) for cell in header if not _is_usual_heading(cell)]])
     new = iter(results)
     return [cell if _is_usual_heading(cell) else next(new).text for cell in header]
@@ -79,7 +88,7 @@ def _is_usual_heading(heading: str) -> bool:
 def redact_json(
     redact: RedactRows, rows: NumberedRecords, name: str, columns: Sequence[str]
 ) -> Iterator[Record]:
-    """RedactRows all strings and keys, at any depth, in the chosen fields or else in all."""
+    """Redact all strings and keys, at any depth, in the chosen fields or else in all."""
     if columns:
         return _redact_rows(
             redact, _require_columns(columns, rows, name), lambda _: dict.fromkeys(columns)

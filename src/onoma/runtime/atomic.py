@@ -75,5 +75,19 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
         shutil.rmtree(partial, ignore_errors=True)
 
 
+@contextmanager
+def output_folder(path: Path) -> Iterator[None]:
+    """Make a folder and its parents. After a failure, those that are new and empty are removed."""
+    new = [folder for folder in (path, *path.parents) if not folder.exists()]
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        yield
+    except BaseException:
+        for folder in new:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
 def _temporary_name(target: Path) -> Path:
     return target.with_name(f".onoma-{secrets.token_hex(6)}.part")

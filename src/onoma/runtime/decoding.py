@@ -12,9 +12,12 @@ import webencodings
 from onoma.errors import OnomaError
 from onoma.runtime.paths import PathLike
 
-CODE_PAGES = "cp1252 for German and western Europe, or cp1250 for Polish and central Europe"
-"""Messages name both, because the wrong one decodes without an error and garbles names."""
-ENCODING_REMEDY = f"save it as UTF-8, or give --encoding {CODE_PAGES}"
+USUAL_ENCODINGS = (
+    "cp1252 for German and western Europe, cp1250 for Polish and central Europe, "
+    "or utf-16-le for UTF-16 without a byte order mark"
+)
+"""Messages name both code pages, because the wrong one garbles names without an error."""
+ENCODING_REMEDY = f"save it as UTF-8, or give --encoding {USUAL_ENCODINGS}"
 UTF8_REMEDY = "save it as UTF-8"
 """The advice for files whose encoding no option can name."""
 _LARGEST_SETTINGS_FILE = 10**7

@@ -12,12 +12,12 @@ from msgspec import Struct
 from onoma.annotators.base import BuildContext
 from onoma.errors import OnomaError, choices
 from onoma.formats import source, workbooks
-from onoma.formats.delimited import SAMPLED_LINES, Rows, read_list_rows, sniff
+from onoma.formats.delimited import SAMPLED_LINES, Rows, read_list_rows, sniff, split_columns
 from onoma.formats.detection import detect_format
 from onoma.formats.input_file import read_lines
 from onoma.formats.kinds import CSV, DELA, WORKBOOK
 from onoma.runtime.compression import content_suffix
-from onoma.runtime.decoding import CODE_PAGES
+from onoma.runtime.decoding import USUAL_ENCODINGS
 
 LONGEST_ENTRY = 500
 """In characters. It bounds the work for a token, and catches prose that is given as a list."""
@@ -27,7 +27,7 @@ Entries = Iterator[tuple[int, str]]
 Columns = int | str | list[int | str] | None
 
 _ENCODING_REMEDY = (
-    f"save it as UTF-8, or give --list-encoding or a recipe's `encoding`: {CODE_PAGES}"
+    f"save it as UTF-8, or give --list-encoding or a recipe's `encoding`: {USUAL_ENCODINGS}"
 )
 _MOST_ROWS_ABOVE_A_GUESSED_HEADER = 3
 _DELA_COLUMNS = ["form", "lemma", "codes"]
@@ -88,7 +88,7 @@ class ListSource(Struct, forbid_unknown_fields=True, omit_defaults=True):
 
     def _numbered_entries(self, path: Path, format: str) -> Entries:
         if format == WORKBOOK:
-            rows = workbooks.read_rows(path, self._headings(self.column))
+            rows = workbooks.read_rows(path, self._used_columns(self.column))
             return self._select_cells(path, rows, self.column, header=False)
         lines = read_lines(path, self.encoding, _ENCODING_REMEDY)
         if format == DELA:
@@ -96,14 +96,14 @@ class ListSource(Struct, forbid_unknown_fields=True, omit_defaults=True):
             return self._select_cells(path, rows, self.column or "form", header=True)
         if format == "list" and not self.where:
             return _plain_entries(path, lines)
-        rows = _table_rows(path, lines, self._headings(self.column), is_tsv=format != CSV)
+        rows = _table_rows(path, lines, self._used_columns(self.column), is_tsv=format != CSV)
         return self._select_cells(path, rows, self.column, header=False)
 
-    def _headings(self, column: Columns) -> list[str]:
-        return [name for name in map(str, [*_as_list(column), *self.where]) if not name.isdecimal()]
+    def _used_columns(self, column: Columns) -> list[str]:
+        return list(map(str, [*_as_list(column), *self.where]))
 
     def _select_cells(self, path: Path, rows: Rows, column: Columns, header: bool) -> Entries:
-        chosen, named = _as_list(column), self._headings(column)
+        chosen, (named, _) = _as_list(column), split_columns(self._used_columns(column))
         number, first = next(rows, (0, []))
         if not first:
             return
@@ -129,20 +129,14 @@ class ListSource(Struct, forbid_unknown_fields=True, omit_defaults=True):
                 yield number, " ".join([row[index] for index in indices]).strip()
 
 
-def _table_rows(path: Path, lines: list[str], names: list[str], is_tsv: bool) -> Rows:
-    """Return a table's rows from the header with these names on, or else all of them."""
+def _table_rows(path: Path, lines: list[str], columns: list[str], is_tsv: bool) -> Rows:
+    """Return a table's rows without its title. Only a header can give a TSV another delimiter."""
     head = ["" if line.startswith("# ") else line for line in lines[: _header_limit(lines)]]
-    layout = sniff(head, names)
-    if layout and layout.has_header:
-        lines, delimiter = [""] * layout.start + lines[layout.start :], layout.delimiter
-    elif is_tsv:
-        delimiter = "\t"
-    elif layout and len(layout.first_row) > 1:
-        delimiter = layout.delimiter
-    else:
-        # The table has a title or only one column. If it has one, a comma is still a delimiter.
-        layout = sniff(head, accepts=_mostly_has_columns)
-        delimiter = layout.delimiter if layout else ","
+    names, _ = split_columns(columns)
+    known = "\t" if is_tsv and not names else None
+    if (layout := sniff(head, path, columns, delimiter=known, is_list=True)) is None:
+        return iter(())
+    lines, delimiter = [""] * layout.start + lines[layout.start :], layout.delimiter
     return read_list_rows(lines, path, None if is_tsv and delimiter == "\t" else delimiter)
 
 
@@ -150,10 +144,6 @@ def _header_limit(lines: list[str]) -> int:
     """Count the lines among which the header must be. Comments and empty lines do not count."""
     filled = (n for n, line in enumerate(lines) if line.strip() and not line.startswith("# "))
     return next(islice(filled, SAMPLED_LINES, None), len(lines))
-
-
-def _mostly_has_columns(rows: list[list[str]]) -> bool:
-    return 2 * sum(len(row) > 1 for row in rows) > len(rows)
 
 
 def _as_list(column: Columns) -> list[int | str]:
@@ -201,7 +191,7 @@ def _column_index(path: Path, number: int, first: list[str], column: str) -> int
     if column.casefold() not in names:
         raise OnomaError(
             f"{path}:{number or 1}: no column {column}. Give a number from 1, or a name in the "
-            f"header. {choices(column, first)}"
+            f"header. {choices(column, filter(None, first))}"
         )
     return names.index(column.casefold())
 

@@ -11,11 +11,12 @@ import onoma
 from onoma.cli.options import AsJson, Encoding, ListEncoding
 from onoma.cli.outputs import output_stream, show
 from onoma.errors import OnomaError
+from onoma.runtime.atomic import output_folder
 
 
 def extend(
     files: Annotated[
-        list[Path], Argument(metavar="LIST...", help="Lists of names, one file a category.")
+        list[Path], Argument(metavar="LIST", help="Lists of names, one file a category.")
     ],
     corpus: Annotated[
         Path | None, Option(metavar="FILE", help="A corpus with a base or lemma column.")
@@ -51,7 +52,7 @@ def extend(
     with ExitStack() as stack:
         streams = {}
         if output is not None:
-            output.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(output_folder(output))
             for name in paths:
                 stream = output_stream(str(output / f"{name}.txt"), [*files, corpus, dictionary])
                 streams[name] = stack.enter_context(stream)

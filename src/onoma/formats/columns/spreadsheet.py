@@ -4,7 +4,7 @@ import csv
 import re
 from itertools import islice
 
-from onoma.formats.delimited import csv_reader, sniff
+from onoma.formats.delimited import DELIMITERS, csv_reader, split_cells
 from onoma.formats.source import Source
 
 _SAMPLED_LINES = 50
@@ -49,13 +49,13 @@ def _delimiter(source: Source) -> str | None:
     # Only the lines that have a delimiter before a tag are worth splitting.
     rows = [line for line in sample if len(line) < _LONGEST_ROW and _ends_in_tag(line)]
 
-    def is_majority(table: list[list[str]]) -> bool:
-        tagged = [row for row in table if _is_token_row(row)]
+    def divides_most(mark: str) -> bool:
+        tagged = list(filter(_is_token_row, (split_cells(row, mark) for row in rows)))
         # In `; O` and `, O` the supposed delimiter is a token, with a space before its tag.
         return 2 * len(tagged) > len(sample) and any(row[0] for row in tagged)
 
-    if 2 * len(rows) > len(sample) and (layout := sniff(rows, accepts=is_majority)):
-        return layout.delimiter
+    if 2 * len(rows) > len(sample) and (mark := next(filter(divides_most, DELIMITERS), None)):
+        return mark
     return "\t" if _QUOTED_QUOTE.search(source.text) or _is_tabbed_by_sentence(source) else None
 
 
