@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import onoma
 from onoma import Document, Entity
+from onoma.document import outermost
 from onoma.model import inputs
 
 CORPUS = invented.generated(150)
@@ -17,7 +18,7 @@ WORDS = ["Doctor", "Kalomi", "Sutavo", "lives", "Orburg"]
 
 @cache
 def flat(scheme):
-    outer = [Document(d.text, [e for e in d.entities if not e.depth], d.tokens) for d in CORPUS]
+    outer = [Document(d.text, outermost(d.entities), d.tokens) for d in CORPUS]
     model = invented.trained(outer, scheme=scheme)
     return model, readings.scored(model, WORDS)
 
@@ -119,7 +120,7 @@ def test_a_token_is_split_for_a_known_entity(model):
 
 def test_many_documents_and_long_ones_are_completed_alike(model, monkeypatch):
     whole = invented.generated(1, 60, seed=5)[0]
-    whole.entities = [Entity(e.start, e.end, "", "PER") for e in whole.entities[::3] if not e.depth]
+    whole.entities = [Entity(e.start, e.end, "", "PER") for e in outermost(whole.entities[::3])]
     documents = [Document(""), whole, Document(BANK, id="bank")]
     together = list(model.complete(documents))
     assert together[2].id == "bank" and together[2].entities == model(BANK).entities

@@ -11,6 +11,7 @@ import onoma
 from benchmarks.fine_tuning import f1, only, renamed_news, sentences
 from onoma import OnomaError
 from onoma.crf.online import Online
+from onoma.document import outermost
 from onoma.model.settings import rename_labels
 from onoma.training.pseudo_labels import PseudoLabels
 
@@ -23,16 +24,16 @@ PRESCRIPTIONS = [
 ]
 NETWORK = {"word_units": 16, "hidden_units": 16, "attributes": ["shape", "word", "suffix3"]}
 NETWORK["rate"] = 0.03  # without vectors, the usual rate leaves it with little to hand on
-DESIGNS = {
+CONFIGS = {
     "online": {},
     "lbfgs": {"trainer": {"algorithm": "lbfgs"}, "scheme": "bilou", "transitions": "shape[0]"},
     "network": {"network": NETWORK, "inner_network": {"share": 0.4}},
 }
 
 
-@pytest.fixture(scope="module", params=DESIGNS)
+@pytest.fixture(scope="module", params=CONFIGS)
 def old(request):
-    return trained(TRAINING, **DESIGNS[request.param])
+    return trained(TRAINING, **CONFIGS[request.param])
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +42,7 @@ def sparse():
 
 
 def test_before_any_step_it_is_the_old_model(monkeypatch):
-    old = trained(TRAINING, **DESIGNS["network"], transitions="shape[0]")
+    old = trained(TRAINING, **CONFIGS["network"], transitions="shape[0]")
     monkeypatch.setattr(Online, "fit", lambda _, objective, __: np.zeros(objective.size, "f"))
     monkeypatch.setattr("onoma.encoders.window.training.fit", lambda *arguments: arguments[3:5])
     wider = recipe(**old.recipe).changed(features={"far": ["lower[-4..3]"]})
@@ -84,13 +85,38 @@ def test_a_label_set_of_ones_own_replaces_the_old_and_profits_from_it(old):
 )
 def test_labels_of_ones_own_are_told_in_any_language(sparse, labels, replaces):
     documents = relabelled(UNSEEN, **labels) + PRESCRIPTIONS
-    assert PseudoLabels.of(sparse.parts, documents, 1).replaces(sparse.labels) == replaces
+    assert PseudoLabels.of(sparse.parts, documents, 1).replaces_label_set(sparse.labels) == replaces
+
+
+def replaces_label_set(given, found, confidence):
+    entities = [replace(entity, confidence=confidence) for entity in marked(found).entities]
+    return PseudoLabels([marked(given)], [entities]).replaces_label_set(["PER", "LOC", "ORG"])
+
+
+def test_one_new_label_on_names_of_two_kinds_does_not_replace_the_old_labels():
+    found = "[PER a ] [PER b ] [ORG c ] [ORG d ]"
+    assert not replaces_label_set("[X a ] [X b ] [X c ] [X d ]", found, confidence=1.0)
+    assert replaces_label_set("[X a ] [X b ] [Y c ] [Y d ]", found, confidence=1.0)
+
+
+@pytest.mark.parametrize(
+    ("given", "found"),
+    [
+        ("[X a ] [X b ] [X c ] [person d ]", "[ORG a ] [ORG b ] [ORG c ] [PER d ]"),
+        ("[X a ] [X b ] [Y c ] [Y d ]", "[PER a ] [PER b ] [ORG c ] [ORG d ]"),
+    ],
+)
+def test_a_new_label_on_names_that_the_model_is_unsure_of_does_not_replace_the_old(given, found):
+    assert not replaces_label_set(given, found, confidence=0.4)
+    assert replaces_label_set(given, found, confidence=0.9)
 
 
 def test_novelty_weighs_each_label_by_the_root_of_its_number():
     given = marked("[Wer a ] [Wer b ] [Wer c ] [Wer d ] [NEW e ] [? f ]")
-    lesson = PseudoLabels([given], [marked("[PER a ] [PER b ] [PER c ] [LOC d ] e f").entities])
-    assert lesson.novelty({"Wer": "PER"}) == pytest.approx((2 * 1 / 4 + 1 * 1) / (2 + 1))
+    predictions = PseudoLabels(
+        [given], [marked("[PER a ] [PER b ] [PER c ] [LOC d ] e f").entities]
+    )
+    assert predictions.novelty({"Wer": "PER"}) == pytest.approx((2 * 1 / 4 + 1 * 1) / (2 + 1))
 
 
 def test_threads_change_no_byte(old):
@@ -99,14 +125,14 @@ def test_threads_change_no_byte(old):
 
 
 def test_a_flat_model_learns_to_nest():
-    flat = [replace(d, entities=[e for e in d.entities if not e.depth]) for d in TRAINING]
+    flat = [replace(d, entities=outermost(d.entities)) for d in TRAINING]
     new = onoma.train(generated(40, seed=2), start=trained(flat))
     assert onoma.evaluate(new, UNSEEN).levels[1].f1 > 90
 
 
 def test_likeness_comes_from_what_the_model_finds(sparse):
     documents = relabelled(UNSEEN, PER="WHO", LOC="WHERE", ORG="WHAT") + PRESCRIPTIONS
-    similar = PseudoLabels.of(sparse.parts, documents, 1).similar(sparse.labels)
+    similar = PseudoLabels.of(sparse.parts, documents, 1).map_similar_labels(sparse.labels)
     assert similar == {"WHO": "PER", "WHERE": "LOC", "WHAT": "ORG"}
 
 
@@ -124,8 +150,8 @@ def test_likeness_comes_from_what_the_model_finds(sparse):
     ],
 )
 def test_the_old_model_fills_in_only_what_the_corpus_leaves_open(given, found, completed):
-    lesson = PseudoLabels([marked(given)], [marked(found).entities])
-    [document] = lesson.completed([], {"town": "LOC", "secret": ""})
+    predictions = PseudoLabels([marked(given)], [marked(found).entities])
+    [document] = predictions.add_pseudo_labels([], {"town": "LOC", "secret": ""})
     assert document.entities == marked(completed).entities
 
 
@@ -193,6 +219,11 @@ def test_de_continued_on_200_sentences_of_mobie(data):
     assert np.mean(gains) > 1
     added = onoma.train(only(samples[0], "trigger"), start=german)
     assert f1(added, news) > f1(german, news) - 5
+
+
+def test_de_keeps_all_its_labels_beside_one_new_label(data):
+    new = onoma.train(data.parent / "cases/files/one-new-label.jsonl", start="de")
+    assert set(new.labels) == {*onoma.load("de").labels, "PRODUCT"}
 
 
 def test_de_loses_little_to_a_few_sentences_that_only_rename_its_labels(data):

@@ -28,7 +28,7 @@ class Encoder(Protocol):
 
     @property
     def width(self) -> int:
-        """The length of a row of its tag scores."""
+        """The number of its scores for a token: the tags, padded to the SIMD width."""
 
     def can_read(self, vector_sizes: Mapping[str, int], state_sizes: Mapping[str, int]) -> bool:
         """Return whether a batch with these dense inputs has all that it needs."""

@@ -73,7 +73,11 @@ class Batch:
         self.sentences = sentences
         """Sentence i is tokens `sentences[i]:sentences[i + 1]`."""
         self.documents = sentences if documents is None else documents
-        """Document i is tokens `documents[i]:documents[i + 1]`. By default each sentence is one."""
+        """Document i is tokens `documents[i]:documents[i + 1]`. By default each sentence is one.
+
+        A document here may be less than the user's. Explanations and n-best see only one sentence,
+        and a long text arrives as excerpts, each in a batch of its own.
+        """
         self.word_numbers, self.words = distinct_words(codes, starts, ends, language)
         self.forms = {"word": self.words, "lower": lower_case(self.words, language)}
         self.word_columns: dict[str, Keys] = {}

@@ -1,7 +1,7 @@
 """Attribute values as readable text.
 
-A batch holds only their keys. So a value is guessed from its token, and a guess counts only if it
-has that key. Some values, such as a word's cluster, have no spelling.
+A batch holds only the values' hashes. So candidate texts are made from the token, and the one with
+the same hash is the value. Some values, such as a word's cluster, have no text.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ class AttributeValues:
     def __init__(
         self, pipeline: Pipeline[Annotator], batch: Batch, documents: Sequence[Document]
     ) -> None:
-        """`batch` is that of the documents, annotated."""
+        """`batch` must be the documents' annotated batch."""
         self._pipeline, self._batch, self._documents = pipeline, batch, documents
         self._writers = {name: a for a in pipeline.annotators for name in a.attributes()}
 
@@ -50,8 +50,10 @@ class AttributeValues:
         if attribute == getattr(writer, "ambiguity", None):
             assert writer
             return "+".join(name for name in writer.spans() if self._key(f"in_{name}", token))
-        guesses = self._guesses(attribute, token)
-        text = self._cells.get(key) or next((g for g in guesses if key_of(g) == key), None)
+        candidates = self._candidates(attribute, token)
+        text = self._column_values.get(key) or next(
+            (g for g in candidates if key_of(g) == key), None
+        )
         return text and f'"{text}"'
 
     def _key(self, attribute: str, token: int) -> int:
@@ -68,12 +70,12 @@ class AttributeValues:
         return {int(ABSENT): NO_VALUE, **{int(key_of(symbol)): symbol for symbol in symbols}}
 
     @cached_property
-    def _cells(self) -> dict[int, str]:
+    def _column_values(self) -> dict[int, str]:
         columns = (column_of(d, name) for name in self._pipeline.columns for d in self._documents)
         cells = list({cell for column in columns for cell in column})
         return dict(zip(Strings.of(cells).keys().tolist(), cells, strict=True))
 
-    def _guesses(self, attribute: str, token: int) -> Iterator[str]:
+    def _candidates(self, attribute: str, token: int) -> Iterator[str]:
         form, (_, size) = attributes.form_and_view(attribute)
         word = self._spelling(form if form in self._batch.forms else "word", token)
         yield from (word, word[:size], word[-size:], word.rpartition("-")[2])

@@ -14,18 +14,19 @@ from onoma.recipes.columns import column_of
 from onoma.text.language import Language
 from onoma.text.layout import Layout, lengths_of
 
-_LONGEST_GIVEN = 2_000_000
-"""The most tokens in a sentence that the caller has divided, as it is decoded in one piece."""
+_MAX_SENTENCE_TOKENS = 2_000_000
+"""A sentence is decoded in one piece, and a caller's own sentences can have any length."""
 
 
 def batch_of(
     layout: Layout, documents: Sequence[Document], language: Language, columns: Iterable[str]
 ) -> Batch:
     """Return the layout's batch, with these extra columns of its documents."""
-    if len(layout.starts) > _LONGEST_GIVEN and np.diff(layout.sentences).max() > _LONGEST_GIVEN:
+    may_be_too_long = len(layout.starts) > _MAX_SENTENCE_TOKENS
+    if may_be_too_long and np.diff(layout.sentences).max() > _MAX_SENTENCE_TOKENS:
         raise OnomaError(
-            f"A sentence has over {_LONGEST_GIVEN:,} tokens, the limit. Divide it: in a file of "
-            "columns, an empty line ends a sentence."
+            f"A sentence has over {_MAX_SENTENCE_TOKENS:,} tokens, the limit. Divide it: in a "
+            "file of columns, an empty line ends a sentence."
         )
     batch = Batch.of_layout(layout, language)
     for name in columns:

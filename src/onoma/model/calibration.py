@@ -11,9 +11,10 @@ from onoma.runtime.arrays import Floats
 Curve = tuple[float, float]
 """The slope and the shift of the log odds (Platt, 1999)."""
 
-_PRIOR = 4.0
+_PRIOR_STRENGTH = 4.0
 """Regularises a curve towards the identity, which matters where there are few entities."""
-_SUREST = 1e-5
+_MIN_PROBABILITY = 1e-5
+"""Probabilities are clipped to this distance from 0 and 1, so that their log odds are finite."""
 
 
 def calibrate(found: EntityArrays, curves: Sequence[Curve]) -> EntityArrays:
@@ -24,31 +25,34 @@ def calibrate(found: EntityArrays, curves: Sequence[Curve]) -> EntityArrays:
 
 def fit_curves(found: EntityArrays, truth: Sequence[Spans], depths: int) -> list[Curve]:
     """`truth` has the same label numbers as `found`."""
-    wanted = {span for level in truth for span in zip(*(c.tolist() for c in level), strict=True)}
-    right = np.array(
-        [span in wanted for span in zip(*(c.tolist() for c in found[:3]), strict=True)]
+    gold = {span for level in truth for span in zip(*(c.tolist() for c in level), strict=True)}
+    correct = np.array(
+        [span in gold for span in zip(*(c.tolist() for c in found[:3]), strict=True)]
     )
     chosen = (found.depths == depth for depth in range(depths))
-    return [_fit(_log_odds(found.confidences[own]), right[own]) for own in chosen]
+    return [_fit(_log_odds(found.confidences[own]), correct[own]) for own in chosen]
 
 
-def _fit(odds: np.ndarray, right: np.ndarray) -> Curve:
+def _fit(log_odds: np.ndarray, correct: np.ndarray) -> Curve:
     """Newton's method with a fixed bound on the Hessian: the logistic's slope is at most 1/4."""
-    inputs, unchanged = np.array([odds, np.ones_like(odds)]), np.array([1.0, 0.0])
-    curve, bound = unchanged, (inputs[:, None] * inputs).sum(axis=2) / 4 + _PRIOR * np.eye(2)
+    inputs, identity = np.array([log_odds, np.ones_like(log_odds)]), np.array([1.0, 0.0])
+    curve = identity
+    bound = (inputs[:, None] * inputs).sum(axis=2) / 4 + _PRIOR_STRENGTH * np.eye(2)
     for _ in range(200):
-        errors = _logistic(curve[0] * odds + curve[1]) - right
-        slope = (inputs * errors).sum(axis=1) + _PRIOR * (curve - unchanged)
+        errors = _logistic(curve[0] * log_odds + curve[1]) - correct
+        slope = (inputs * errors).sum(axis=1) + _PRIOR_STRENGTH * (curve - identity)
         curve = curve - np.linalg.solve(bound, slope)
     return round(max(float(curve[0]), 0.05), 4), round(float(curve[1]), 4)
 
 
 def _log_odds(probabilities: Floats) -> np.ndarray:
-    clipped = np.minimum(np.maximum(probabilities, _SUREST, dtype=np.float64), 1 - _SUREST)
-    odds: np.ndarray = np.log(clipped / (1 - clipped))
-    return odds
+    clipped = np.minimum(
+        np.maximum(probabilities, _MIN_PROBABILITY, dtype=np.float64), 1 - _MIN_PROBABILITY
+    )
+    log_odds: np.ndarray = np.log(clipped / (1 - clipped))
+    return log_odds
 
 
-def _logistic(odds: np.ndarray) -> np.ndarray:
-    probabilities: np.ndarray = 1 / (1 + np.exp(np.minimum(-odds, 30)))
+def _logistic(log_odds: np.ndarray) -> np.ndarray:
+    probabilities: np.ndarray = 1 / (1 + np.exp(np.minimum(-log_odds, 30)))
     return probabilities

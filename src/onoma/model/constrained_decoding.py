@@ -22,27 +22,29 @@ class KnownSpan(NamedTuple):
 
 
 class ConstrainedDecoder:
-    """Forces each known entity at the first depth at which it is not likelier to lie deeper."""
+    """Forces each known entity at the current depth, unless it is likelier inside a longer one."""
 
     def __init__(self, pipeline: Pipeline[Annotator], spans: list[KnownSpan]) -> None:
         self._pipeline = pipeline
         self._empty = [span for span in spans if span.label == UNKNOWN]
-        self._waiting = [span for span in spans if span.label != UNKNOWN]
-        self._shown = [
+        self._unplaced = [span for span in spans if span.label != UNKNOWN]
+        self._shown_labels = [
             list(map(pipeline.selection.shown_as, level.tagger.tags.labels))
             for level in pipeline.levels
         ]
 
     def __call__(self, depth: int, lattice: Lattice) -> TaggedSpans:
-        constraints, free, reached = Constraints(lattice.tagger.tags, len(lattice.batch)), [], 0
+        constraints = Constraints(lattice.tagger.tags, len(lattice.batch))
+        candidates, reached = [], 0
         for span in self._empty:
             constraints.clear(span.start, span.end)
-        for span in self._waiting:
+        for span in self._unplaced:
             if span.start >= reached:
-                free.append(span)
+                candidates.append(span)
                 reached = span.end
-        below = self._shown[depth + 1 : depth + 2] if not self._pipeline.selection.flat else []
-        forced = {span for span in free if not below or span.label not in below[0]}
+        is_deepest = self._pipeline.selection.flat or depth + 1 == len(self._shown_labels)
+        next_labels = [] if is_deepest else self._shown_labels[depth + 1]
+        forced = {span for span in candidates if span.label not in next_labels}
         # Forcing a span may change the entity around another, so this repeats until none changes.
         while True:
             for span in forced:
@@ -50,10 +52,11 @@ class ConstrainedDecoder:
                     constraints.force(span.start, span.end, labels)
                 else:
                     constraints.clear(span.start, span.end)
-            free = [span for span in free if span not in forced]
-            self._waiting = [span for span in self._waiting if span not in forced]
+            candidates = [span for span in candidates if span not in forced]
+            self._unplaced = [span for span in self._unplaced if span not in forced]
             tagged = lattice.best_spans(map(constraints.apply, lattice.emissions()))
-            if not (forced := set(free) - self._likelier_nested(free, tagged, depth, lattice)):
+            forced = set(candidates) - self._likelier_nested(candidates, tagged, depth, lattice)
+            if not forced:
                 return tagged
 
     def _likelier_nested(
@@ -82,9 +85,11 @@ class ConstrainedDecoder:
     def _probabilities(self, spans: list[KnownSpan], depth: int, lattice: Lattice) -> np.ndarray:
         sequences = lattice.sequences
         around = sequences[sequences[:, 1].searchsorted([span.end for span in spans])]
-        asked = [(span.start, span.end, self._labels(span, depth)) for span in spans]
-        return np.array(lattice.restricted(around).span_probabilities(asked))
+        queries = [(span.start, span.end, self._labels(span, depth)) for span in spans]
+        return np.array(lattice.restricted(around).span_probabilities(queries))
 
     def _labels(self, span: KnownSpan, depth: int) -> list[int]:
         """Return the tagger's labels that are shown as the span's label."""
-        return [number for number, label in enumerate(self._shown[depth]) if label == span.label]
+        return [
+            number for number, label in enumerate(self._shown_labels[depth]) if label == span.label
+        ]

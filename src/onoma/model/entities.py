@@ -31,18 +31,22 @@ def entities_of(
     )
     if offset:
         starts, ends = [start + offset for start in starts], [end + offset for end in ends]
-    kinds = map(labels.__getitem__, found.labels.tolist())
+    label_names = map(labels.__getitem__, found.labels.tolist())
     confidences = np.rint(np.multiply(found.confidences, 1e4, dtype=np.float64))
     confidences = (np.minimum(np.maximum(confidences, 1), 1e4) / 1e4).tolist()
-    entities = list(map(Entity, starts, ends, names, kinds, found.depths.tolist(), confidences))
+    entities = list(
+        map(Entity, starts, ends, names, label_names, found.depths.tolist(), confidences)
+    )
     bounds = found.starts.searchsorted(layout.first_tokens).tolist()
     by_text = list(map(entities.__getitem__, map(slice, bounds, bounds[1:])))
     # Only a caller's own tokens can be blank.
     if "" in names or names != list(map(str.strip, names)):
-        return [[_trimmed(entity) for entity in own if entity.text.strip()] for own in by_text]
+        return [
+            [_strip_whitespace(entity) for entity in own if entity.text.strip()] for own in by_text
+        ]
     return by_text
 
 
-def _trimmed(entity: Entity) -> Entity:
+def _strip_whitespace(entity: Entity) -> Entity:
     start, text = entity.end - len(entity.text.lstrip()), entity.text.strip()
     return replace(entity, start=start, end=start + len(text), text=text)

@@ -17,9 +17,10 @@ Item = str | Sequence[str] | Document
 """A text, one sentence as a list of tokens, or a document with or without its tokens."""
 
 GROUP_CHARACTERS = 250_000
-"""Characters tagged at a time. Words are interned within a group, so nothing is kept after it."""
+"""The size of a group. Words are numbered within a group, so memory does not grow with a stream."""
 _FIRST_GROUP_CHARACTERS = 1_000
 _MAX_TAGS_AT_FULL_SIZE = 48
+"""For a model with more tags, groups shrink in proportion."""
 _ITEM_OVERHEAD_CHARACTERS = 20
 _TEXT, _SENTENCE, _UNDIVIDED, _DIVIDED = range(4)
 _SNAPSHOTS: tuple[Callable[[Any], Item], ...] = str, tuple, copy, copy

@@ -40,9 +40,9 @@ def complete_documents(pipeline: Pipeline[Annotator], group: Group) -> list[Docu
     given = [_validate(with_tokens(item, pipeline.language), labels) for item in group.items]
     documents = [aligned(document, pipeline.language) for document in given]
     if group.is_one_long_text:
-        found = [list(chain.from_iterable(_in_excerpts(pipeline, documents[0])))]
+        found = [list(chain.from_iterable(_tag_excerpts(pipeline, documents[0])))]
     else:
-        found = _entities(
+        found = _tag_group(
             pipeline, group._replace(kind=Group.of(documents[0]).kind, items=[*documents]), 0
         )
     return [
@@ -78,7 +78,7 @@ def _validate(document: Document, labels: Sequence[str]) -> Document:
     return replace(document, entities=assign_depths(spans.values()))
 
 
-def _in_excerpts(pipeline: Pipeline[Annotator], document: Document) -> Iterator[list[Entity]]:
+def _tag_excerpts(pipeline: Pipeline[Annotator], document: Document) -> Iterator[list[Entity]]:
     assert document.tokens
     for offset, excerpt in excerpts(document, document.tokens):
         first, last = (
@@ -87,10 +87,10 @@ def _in_excerpts(pipeline: Pipeline[Annotator], document: Document) -> Iterator[
         )
         own = document.entities[first:last]
         excerpt.entities = [replace(e, start=e.start - offset, end=e.end - offset) for e in own]
-        yield from _entities(pipeline, Group.of(excerpt), offset)
+        yield from _tag_group(pipeline, Group.of(excerpt), offset)
 
 
-def _entities(pipeline: Pipeline[Annotator], group: Group, offset: int) -> list[list[Entity]]:
+def _tag_group(pipeline: Pipeline[Annotator], group: Group, offset: int) -> list[list[Entity]]:
     layout, batch = pipeline.prepare(group)
     shifts, documents = layout.first_characters.tolist(), group.documents
     known = [(shift, e) for shift, d in zip(shifts, documents, strict=False) for e in d.entities]
@@ -102,12 +102,15 @@ def _entities(pipeline: Pipeline[Annotator], group: Group, offset: int) -> list[
 
 
 def _merge(known: list[Entity], found: list[Entity]) -> list[Entity]:
-    """Known spans overrule rules and the selection, and stay even if no tagger has the label."""
+    """Return the known entities, and the found ones that do not contradict a known span.
+
+    Known spans overrule the rules and the selection, and stay even if no tagger has the label.
+    """
     if not known:
         return found
     size = max(entity.end for entity in chain(known, found)) + 1
     empty = bytearray(size)
-    # For each offset, the innermost known entity that it cuts.
+    # For each offset, the innermost known entity that it lies strictly inside.
     cut = np.full(size, -1, np.int32)
     entities = [entity for entity in known if entity.label != UNKNOWN]
     by_extent: dict[tuple[int, int], list[str]] = {}

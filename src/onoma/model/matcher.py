@@ -27,7 +27,7 @@ from onoma.text.language import Language
 
 
 class Matcher(TextModel):
-    """Used as a model is. Each match is an entity of depth 0, labelled with its rule's name."""
+    """It is called like a model. Each match is an entity of depth 0, with its rule's name."""
 
     def __init__(self, grammar: Grammar, earlier: list[Annotator], language: Language) -> None:
         super().__init__(language, threads=1)

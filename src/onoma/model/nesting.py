@@ -45,7 +45,7 @@ class Level(Struct, dict=True):
     labels: np.ndarray
     """The model's number for each of the tagger's labels."""
     min_parent_length: np.ndarray = field(name="hosts")
-    """By label: the fewest tokens in which the next level looks, or 0 if it never does."""
+    """By label, the least length of an entity that is searched for inner ones. 0 means none is."""
 
     def __post_init__(self) -> None:
         require_array(self.labels, np.int32, (len(self.tagger.tags.labels),), "labels")
@@ -58,7 +58,7 @@ class Level(Struct, dict=True):
         return cls(tagger, numbers, lengths)
 
     def parent_labels(self, labels: Sequence[str]) -> set[str]:
-        """Return those of the model's labels inside which the next level looks."""
+        """Return the labels whose entities the next level searches for inner ones."""
         return {labels[number] for number in np.flatnonzero(self.min_parent_length).tolist()}
 
     def with_label_count(self, count: int) -> "Level":
@@ -75,7 +75,7 @@ class Parents:
 
     @cached_property
     def _keys(self) -> Keys:
-        """Shape (labels, 5): the four tags, and the label."""
+        """Shape (labels, 5): the keys of a label's B, I, L and U tags, and of the label itself."""
         prefixes = ("B-", "I-", "L-", "U-", "")
         return np.array([[key_of(at + label) for at in prefixes] for label in self._labels])
 

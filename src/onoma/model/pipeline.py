@@ -52,7 +52,7 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
     chunkers: list[Chunker] = []
     overrides: list[Override] = []
     curves: list[Curve] = []
-    """Calibrate the confidences, by depth."""
+    """The calibration curve for each depth."""
     selection: Selection = Selection()
     highlights: list[Highlight] = []
 
@@ -63,7 +63,7 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
         require(all(matched.issuperset(chunker.sources) for chunker in self.chunkers), "chunkers")
         limits = self.annotators, len(self.labels)
         require(all(rules.fits(*limits) for rules in self.overrides), "rules")
-        require(np.isfinite(self.curves).all() and len(self._shown), "confidences")
+        require(np.isfinite(self.curves).all() and len(self._shown_numbers), "confidences")
         known, forms = set(self.columns), list[str]()
         for place, annotator in enumerate(self.annotators):
             unknown = set(annotator.reads()) - known
@@ -90,19 +90,19 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
         return Chunking(self.chunkers, self.labels)
 
     @cached_property
-    def _shown(self) -> Ints:
+    def _shown_numbers(self) -> Ints:
         return self.selection.numbers(self.labels)
 
     @cached_property
     def _read_by_variant(self) -> list[str]:
-        """The attributes that the templates read, or none if an encoder needs the words too."""
+        """The attributes for `by_variant`, or none if an encoder needs the original words."""
         if any(level.tagger.encoders for level in self.levels):
             return []
         names = {name for level in self.levels for name in level.tagger.attributes()}
         return sorted(names.difference(PARENT_ATTRIBUTES))
 
     def shown_labels(self) -> list[str]:
-        return [self.labels[n] for n in dict.fromkeys(self._shown.tolist()) if n >= 0]
+        return [self.labels[n] for n in dict.fromkeys(self._shown_numbers.tolist()) if n >= 0]
 
     def prepare(self, group: Group) -> tuple[Layout, Batch]:
         """Tokenise and annotate a group of texts."""
@@ -113,7 +113,7 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
     ) -> EntityArrays:
         """Return the entities in these sentences of an annotated batch.
 
-        All that tags goes through here, so a new stage reaches explanations and n-best too.
+        Every caller tags through here, so a new stage reaches explanations and n-best too.
         """
         if not len(sentences):
             return NO_ENTITIES
@@ -122,7 +122,7 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
         found = decode_nested(self.levels, self.parents, read, sentences, decoder)
         found = calibrate(found, self.curves) if self.curves and len(found.starts) else found
         found = self._chunking.add_chunks(found, batch, sentences) if self.chunkers else found
-        found = self.selection.apply(found, self._shown)
+        found = self.selection.apply(found, self._shown_numbers)
         return self._apply_overrides(found, batch, sentences)
 
     def _apply_overrides(self, found: EntityArrays, batch: Batch, sentences: Ints) -> EntityArrays:

@@ -8,7 +8,7 @@ from onoma.runtime.paths import PathLike
 
 
 def load_recipe(recipe: "PathLike | Recipe", language: str | None = None) -> Recipe:
-    """A built-in recipe by its name, or a TOML file. All but its attributes is checked.
+    """Load a built-in recipe by its name, or a TOML file, and check all but its attribute names.
 
     For a language with resources of its own, `default` is the recipe `default-CODE`.
     """

@@ -37,7 +37,7 @@ class Model(StoredModel):
 
     @property
     def coarse(self) -> dict[str, str]:
-        """PER, LOC or ORG, for each of its labels that is for proper names of such a kind."""
+        """PER, LOC or ORG, for each of its labels that marks proper names of that kind."""
         return {label: coarse for label in self.labels if (coarse := coarse_label(label))}
 
     @property
@@ -68,7 +68,7 @@ class Model(StoredModel):
         return chain.from_iterable(tagged)
 
     def only(self, *names: str) -> "Model":
-        """The model with only these of its finders: "crf", and its chunkers by their names."""
+        """Return the model with only these components: "crf", or chunkers by their names."""
         return Model(self.parts.only(names), self._threads)
 
     def tuned(
@@ -78,9 +78,10 @@ class Model(StoredModel):
         min_confidence: float | None = None,
         recall: float | None = None,
     ) -> "Model":
-        """The model with "coarse" labels, without doubtful entities, or keener to find some.
+        """Return the model with "coarse" labels, a minimum confidence, or a bias for recall.
 
-        `recall` is added to the score of each tag that is part of an entity.
+        `recall` is added to the score of each tag that is part of an entity, so a positive value
+        finds more entities.
         """
         return Model(apply_settings(self.parts, labels, min_confidence, recall), self._threads)
 
@@ -93,7 +94,7 @@ class Model(StoredModel):
         lists: Mapping[str, PathLike | Iterable[str]] | None = None,
         ignore_case: bool = False,
     ) -> "Model":
-        """The model, overruled by names to tag `always` or `never`, and by grammars.
+        """Return the model with rules that overrule it: names to always or never tag, and grammars.
 
         Names are a file or the names themselves, by label. `lists` are for the grammars' @NAME.
         """

@@ -19,7 +19,7 @@ from onoma.runtime.paths import PathLike, as_list
 from onoma.scoring.tags import is_type
 
 EVERY_LABEL = "*"
-SHIPPED = ("dates", "times", "money", "percentages")
+SHIPPED_GRAMMARS = ("dates", "times", "money", "percentages")
 
 
 def add_rules(
@@ -81,7 +81,7 @@ class _RuleCompiler:
         return ANY_LABEL if label == EVERY_LABEL else self.labels.index(label)
 
     def add_list(self, names: Names, label: str) -> str:
-        lists = {self._source(): entries_of(names, label)}
+        lists = {self._unused_name(): entries_of(names, label)}
         self.added.append(compile_lists(lists, self.context(), match=self.match))
         return next(iter(lists))
 
@@ -90,24 +90,26 @@ class _RuleCompiler:
         label, name = "", os.fspath(given)
         if isinstance(given, str) and "=" in given and not Path(given).exists():
             label, _, name = given.partition("=")
-        if name in SHIPPED:
-            grammar = compile_grammar(self._shipped(name), BuildContext(self.pipeline.language))
+        if name in SHIPPED_GRAMMARS:
+            grammar = compile_grammar(
+                self._shipped_path(name), BuildContext(self.pipeline.language)
+            )
         elif Path(name).is_file():
             grammar = compile_grammar(Path(name), self.context())
         else:
             raise OnomaError(
-                f'"{name}" is no file and no shipped grammar. {choices(name, SHIPPED)}'
+                f'"{name}" is no file and no shipped grammar. {choices(name, SHIPPED_GRAMMARS)}'
             )
         labels = [label or rule for rule in grammar.names]
-        sources = [f"{self._source()}_{rule}" for rule in grammar.names]
+        sources = [f"{self._unused_name()}_{rule}" for rule in grammar.names]
         self.added.append(replace(grammar, names=sources))
         return dict(zip(sources, map(self.number, labels), strict=True))
 
-    def _source(self) -> str:
+    def _unused_name(self) -> str:
         """Return a name that no attribute of the model has, so that its features do not change."""
         return f"override_{len(self.pipeline.annotators) + len(self.added)}"
 
-    def _shipped(self, name: str) -> Path:
+    def _shipped_path(self, name: str) -> Path:
         paths = {path.parts[-3]: path for path in sorted(FOLDER.glob(f"*/grammars/{name}.grammar"))}
         if (code := self.pipeline.language.code) not in paths:
             raise OnomaError(

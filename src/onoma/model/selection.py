@@ -21,7 +21,7 @@ class Selection(Struct, frozen=True):
         return self.names.get(label, label)
 
     def numbers(self, labels: Sequence[str]) -> Ints:
-        """The number of the label that each is shown as, or -1."""
+        """For each label, return the number of the label that it is shown as, or -1 if hidden."""
         places = {HIDDEN: -1, **{label: number for number, label in enumerate(labels)}}
         require(places.keys() >= set(self.names.values()), "labels")
         return np.array([places[self.shown_as(label)] for label in labels], np.int32)
@@ -29,8 +29,10 @@ class Selection(Struct, frozen=True):
     def apply(self, found: EntityArrays, numbers: Ints) -> EntityArrays:
         """Overwrites `found`. The entities inside one that is left out move up a level."""
         # Confidences are rounded to four places for the user.
-        least = self.min_confidence - 5e-5
-        count = _select(*found, numbers, self.flat, least, np.empty(len(found.starts), np.int32))
+        min_confidence = self.min_confidence - 5e-5
+        count = _select(
+            *found, numbers, self.flat, min_confidence, np.empty(len(found.starts), np.int32)
+        )
         return EntityArrays._make(column[:count] for column in found)
 
 
@@ -43,21 +45,21 @@ def _select(
     confidences: Floats,
     numbers: Ints,
     flat: bool,
-    least: float,
-    around: Ints,
+    min_confidence: float,
+    stack: Ints,
 ) -> int:
-    """Also leaves out an entity that repeats the one around it."""
+    """This also drops an entity that has the same extent and shown label as its parent."""
     count = depth = 0
     for i in range(len(starts)):
         start, end, label = starts[i], ends[i], numbers[labels[i]]
-        while depth and ends[around[depth - 1]] <= start:
+        while depth and ends[stack[depth - 1]] <= start:
             depth -= 1
-        if label < 0 or confidences[i] < least or (flat and depth):
+        if label < 0 or confidences[i] < min_confidence or (flat and depth):
             continue
-        parent = around[depth - 1] if depth else -1
+        parent = stack[depth - 1] if depth else -1
         if depth and (starts[parent], ends[parent], labels[parent]) == (start, end, label):
             continue
         starts[count], ends[count], labels[count] = start, end, label
-        depths[count], confidences[count], around[depth] = depth, confidences[i], count
+        depths[count], confidences[count], stack[depth] = depth, confidences[i], count
         count, depth = count + 1, depth + 1
     return count

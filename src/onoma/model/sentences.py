@@ -15,14 +15,14 @@ from onoma.text.language import Language
 from onoma.text.layout import Layout
 from onoma.text.tokeniser import divide
 
-_LONGEST_SEARCHED = 2_000
+_MAX_TRELLIS_TOKENS = 2_000
 
 
 def annotate_sentence(pipeline: Pipeline[Annotator], sentence: Document) -> tuple[Layout, Batch]:
     """Refuses a very long sentence, as a trellis keeps several numbers for each token and tag."""
-    if len(sentence.tokens or ()) > _LONGEST_SEARCHED:
+    if len(sentence.tokens or ()) > _MAX_TRELLIS_TOKENS:
         raise OnomaError(
-            f"The sentence {quote(sentence.text)} has over {_LONGEST_SEARCHED:,} tokens, the "
+            f"The sentence {quote(sentence.text)} has over {_MAX_TRELLIS_TOKENS:,} tokens, the "
             "limit for explanations and alternatives. Divide it, or give it as raw text."
         )
     return pipeline.prepare(Group.of(sentence))

@@ -24,7 +24,7 @@ def apply_settings(
     pipeline = copy(pipeline)
     pipeline.card = deepcopy(pipeline.card)
     if labels == "coarse":
-        pipeline = _coarse(pipeline)
+        pipeline = _with_coarse_labels(pipeline)
     if min_confidence is not None:
         if not 0 <= min_confidence <= 1:
             raise OnomaError(f"The least confidence is {min_confidence}. Expected 0 to 1.")
@@ -48,7 +48,7 @@ def rename_labels(pipeline: Pipeline[Annotator], names: dict[str, str]) -> Pipel
     return replace(pipeline.with_labels(labels), selection=selection)
 
 
-def _coarse(pipeline: Pipeline[Annotator]) -> Pipeline[Annotator]:
+def _with_coarse_labels(pipeline: Pipeline[Annotator]) -> Pipeline[Annotator]:
     """Labels that the user's own rules add stay as they are."""
     forced = {number for rules in pipeline.overrides for number in rules.always.values()}
     names = {

@@ -1,4 +1,4 @@
-"""How unsure a model is of whole sentences."""
+"""A model's uncertainty about whole sentences, by which active learning ranks them."""
 
 import numpy as np
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from onoma.errors import OnomaError, OnomaWarning
 from onoma.features.templates import MAX_OFFSET, Template
 from onoma.recipes.errors import KeyPath, RecipeFile
+from onoma.runtime.decoding import split_lines
 
 _MACRO = re.compile(r"%x\[\s*([+-]?\d{1,4})\s*,\s*(\d{1,4})\s*\]")
 # crf_learn's defaults: C = 1 penalises w^2 / 2C, and eta = 1e-4 is the gain of one iteration.
@@ -58,7 +59,7 @@ class TemplateFile(RecipeFile):
 
     def _lines(self) -> Iterator[_Line]:
         groups = set()
-        for number, text in enumerate(map(str.strip, self.text.splitlines()), 1):
+        for number, text in enumerate(map(str.strip, split_lines(self.text)), 1):
             if text and not text.startswith("#"):
                 name = re.split(r"[^\w-]", text)[0]
                 groups.add(name := f"{name}_line{number}" if name in groups else name)

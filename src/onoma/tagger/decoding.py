@@ -1,7 +1,7 @@
 """Decoding: from a tagger's scores to spans.
 
-A `Decoder` is the one way to step in between scoring and the result. Known spans, redaction's
-threshold, n-best, active learning and explanations are each a decoder that the pipeline is given.
+A `Decoder` is the only way to change how scores become spans. Known spans, redaction's threshold,
+n-best, active learning and explanations each pass their own decoder to the pipeline.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,7 +29,7 @@ class Lattice:
 
     def __init__(self, tagger: Tagger, batch: Batch, sequences: Ints) -> None:
         self.tagger, self.batch, self.sequences = tagger, batch, sequences
-        self._edges = transition_matrix_ids(tagger.transition_feature, batch)
+        self._matrix_ids = transition_matrix_ids(tagger.transition_feature, batch)
 
     def restricted(self, sequences: Ints) -> "Lattice":
         return Lattice(self.tagger, self.batch, sequences)
@@ -43,17 +43,18 @@ class Lattice:
 
     def best_spans(self, emissions: Iterable[Emissions] | None = None) -> TaggedSpans:
         """Run Viterbi on the tagger's scores, or on these, which it overwrites."""
-        return self.tagger.viterbi.best_spans(emissions or self.emissions(), self._edges)
+        return self.tagger.viterbi.best_spans(emissions or self.emissions(), self._matrix_ids)
 
     def marginals(self, run: Emissions) -> Floats:
         """Return each token's probability of each tag."""
-        marginals, flows = zeros(run.scores.shape), zeros(self.tagger.transitions.shape)
+        marginals, chain = zeros(run.scores.shape), self.tagger.viterbi.chain
+        transition_sums = zeros(self.tagger.transitions.shape)
         marginals[:] = run.scores
-        expectations(marginals, run.sequences, self._edges, self.tagger.viterbi.chain, BEAM, flows)
+        expectations(marginals, run.sequences, self._matrix_ids, chain, BEAM, transition_sums)
         return marginals
 
     def trellis(self) -> Trellis:
-        """Return the sequences, joined into one, for exact questions about rival paths."""
+        """Return the sequences, joined into one, for exact probabilities and n-best paths."""
         return self._trellis(self.scores(), self.sequences)
 
     def span_probabilities(self, spans: Sequence[tuple[int, int, list[int]]]) -> list[float]:
@@ -72,18 +73,20 @@ class Lattice:
         tagged = self.best_spans([Emissions(sequences, scores.copy())])
         tokens, bounds = tokens_of(sequences), bounds_of(sequences[:, 1] - sequences[:, 0])
         path = self.tagger.tags.encode(*tagged.spans, len(self.batch))[tokens]
-        steps = chain.scores[self._edges[tokens], path, np.roll(path, 1)].astype(np.float64)
+        steps = chain.scores[self._matrix_ids[tokens], path, np.roll(path, 1)].astype(np.float64)
         steps[bounds[:-1]] = 0
-        logs = np.add.reduceat(scores[np.arange(len(path)), path] + steps, bounds[:-1])
-        flows = np.zeros_like(chain.scores)
+        log_probabilities = np.add.reduceat(scores[np.arange(len(path)), path] + steps, bounds[:-1])
+        transition_sums = np.zeros_like(chain.scores)
         for s, (first, last) in enumerate(pairwise(bounds.tolist())):
             own = scores[first:last], sequences[s : s + 1]
-            logs[s] -= expectations(*own, self._edges, chain, _PARTITION_BEAM, flows)
-        return tagged, logs
+            log_probabilities[s] -= expectations(
+                *own, self._matrix_ids, chain, _PARTITION_BEAM, transition_sums
+            )
+        return tagged, log_probabilities
 
     def _trellis(self, scores: Floats, sequences: Ints) -> Trellis:
         viterbi = self.tagger.viterbi
-        return Trellis(scores, sequences, self._edges, viterbi.chain, viterbi.roles)
+        return Trellis(scores, sequences, self._matrix_ids, viterbi.chain, viterbi.roles)
 
 
 Decoder = Callable[[int, Lattice], TaggedSpans]
@@ -100,8 +103,8 @@ def span_tags(tags: TagSet, length: int, label: int) -> Ints:
 
 def spans_of_path(path: Ints, tags: TagSet, start: int) -> Spans:
     """`start` is the path's first token. The labels are the tagger's."""
-    edges = np.flatnonzero(np.append(tags.has_prefix("IL")[path] == 0, True)).astype(np.int32)
-    labels = tags.labels_of(path[edges[:-1]])
+    bounds = np.flatnonzero(np.append(tags.has_prefix("IL")[path] == 0, True)).astype(np.int32)
+    labels = tags.labels_of(path[bounds[:-1]])
     return Spans(
-        edges[:-1][labels >= 0] + start, edges[1:][labels >= 0] + start, labels[labels >= 0]
+        bounds[:-1][labels >= 0] + start, bounds[1:][labels >= 0] + start, labels[labels >= 0]
     )

@@ -25,7 +25,7 @@ class Emissions(NamedTuple):
 def score_runs(
     scorers: Sequence[ScoreFunction], sequences: Ints, width: int, recall: float = 0.0
 ) -> Iterator[Emissions]:
-    """Add up the scorers' scores, less `recall` for the tag O."""
+    """Add up the scorers' scores, and subtract `recall` from those of the tag O."""
     first, *others = scorers
     for run in split_into_runs(sequences, _CELLS_PER_RUN // width):
         scores = first(run)

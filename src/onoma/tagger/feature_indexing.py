@@ -45,19 +45,20 @@ def index_features(
             f"{len(tags.labels)} labels make {len(tags)} tags. The limit is {MAX_TAGS}, and "
             f"{MAX_SLOTS} for tags times window size. Is the label column the right one?"
         )
-    known = [start.tagger.features.keys] if start else []
-    every = [*map(unique_keys, (*keys.of_words.T, *keys.of_tokens.T)), *known]
-    index = KeyIndex(unique_keys(np.concatenate(every)))
+    inherited_keys = [start.tagger.features.keys] if start else []
+    all_keys = [*map(unique_keys, (*keys.of_words.T, *keys.of_tokens.T)), *inherited_keys]
+    index = KeyIndex(unique_keys(np.concatenate(all_keys)))
     features = number_features(keys, index)
     columns = [*features.of_words.T, *features.of_tokens.reshape(keys.of_tokens.shape).T]
-    del keys, every
-    owners = np.zeros(len(index) + 1, np.int32)  # the last takes the absent features
+    del keys, all_keys
+    # An absent feature has the number -1, so it writes to the spare last element.
+    template_ids = np.zeros(len(index) + 1, np.int32)
     for number, column in enumerate(columns):
-        owners[column] = number
-    owners = owners[:-1]
-    check_limit(np.bincount(owners), MAX_PLANNING_BYTES * 8 // window, "features", templates)
-    plan = SparsityPlan(features, distances[owners], sequences, gold, width)
-    check_limit(np.bincount(owners, plan.sizes), MAX_WEIGHTS, "weights", templates)
+        template_ids[column] = number
+    template_ids = template_ids[:-1]
+    check_limit(np.bincount(template_ids), MAX_PLANNING_BYTES * 8 // window, "features", templates)
+    plan = SparsityPlan(features, distances[template_ids], sequences, gold, width)
+    check_limit(np.bincount(template_ids, plan.sizes), MAX_WEIGHTS, "weights", templates)
     return index, features, plan.support()
 
 

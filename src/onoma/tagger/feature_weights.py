@@ -14,7 +14,7 @@ from onoma.tagger.tagger import Tagger
 def feature_columns(
     tagger: Tagger, batch: Batch, sequences: Ints
 ) -> Iterator[tuple[Template, Ints, Ints]]:
-    """For each template, the tokens near the sequences that have a feature, and its number."""
+    """Yield each template, the tokens at which it has a known feature, and those features."""
     keys = Extractor(tagger.templates).extract(batch, sequences)
     tokens = np.flatnonzero(np.diff(keys.token_rows)).astype(np.int32)
     words, find = keys.words[tokens], tagger.features.find
@@ -25,6 +25,6 @@ def feature_columns(
 
 
 def weights_around(tagger: Tagger, features: Ints) -> Floats:
-    """Shape (features, places, tags): what each adds to its own token, and to those around it."""
+    """Return what each feature adds to the scores in its window, as (features, places, tags)."""
     sums = tagger.sparsity.windows(tagger.weights, features.astype(np.int32).reshape(-1, 1))
     return sums.reshape(len(features), 2 * tagger.sparsity.reach + 1, tagger.sparsity.width)

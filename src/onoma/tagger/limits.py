@@ -15,10 +15,11 @@ MAX_TRANSITION_MATRICES = 256
 MAX_PLANNING_BYTES = 4_000_000_000
 
 
-def check_limit(counts: np.ndarray, most: int, what: str, templates: Sequence[Template]) -> None:
-    if counts.sum() > most:
+def check_limit(counts: np.ndarray, limit: int, what: str, templates: Sequence[Template]) -> None:
+    """Refuse a total above the limit. `counts` has one number for each template."""
+    if counts.sum() > limit:
         raise OnomaError(
             f"The recipe makes {int(counts.sum()):,} {what} on this corpus, and the limit is "
-            f"{most:,}. The costliest template is {templates[int(counts.argmax())]}, with "
+            f"{limit:,}. The costliest template is {templates[int(counts.argmax())]}, with "
             f"{int(counts.max()):,}: narrow it or leave it out."
         )

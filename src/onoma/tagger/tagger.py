@@ -31,13 +31,13 @@ class Tagger(Struct, dict=True):
     sparsity: SparsityPattern = field(name="support")
     weights: np.ndarray
     transitions: np.ndarray
-    """(matrices, to, from). The first is shared. Value v of the feature adds matrix v + 1."""
+    """Shape (matrices, to, from). Matrix 0 always applies; the feature's value v adds v + 1."""
     transition_feature: TransitionFeature | None = field(default=None, name="switch")
     network: WindowEncoder | None = field(default=None, name="neural")
     recall: float = 0.0
     """Subtracted from the score of the tag O."""
     head: Head | None = None
-    """From distillation. Fine-tuning leaves it as it is, and adds the other parts to it."""
+    """A distilled model's output layer. Fine-tuning keeps it, and adds other scores to its own."""
 
     def __post_init__(self) -> None:
         width, feature = pad_to_lanes(len(self.tags)), self.transition_feature
@@ -49,11 +49,12 @@ class Tagger(Struct, dict=True):
         require(np.isfinite(self.weights).all() and np.isfinite(self.transitions).all(), "weights")
         require(all(encoder.width == width for encoder in self.encoders), "network")
         require(abs(self.recall) <= MAX_RECALL, "recall")
-        _ = self.features.directory, self.sparsity.rows  # made on loading, not in the first call
+        # Computing these cached properties now keeps their cost out of the first call.
+        _ = self.features.directory, self.sparsity.rows
 
     @property
     def encoders(self) -> list[Encoder]:
-        """Those whose scores are added to the sparse features'."""
+        """The neural parts, whose scores are added to those of the sparse features."""
         return [encoder for encoder in (self.head, self.network) if encoder]
 
     @cached_property
@@ -80,10 +81,10 @@ class Tagger(Struct, dict=True):
 
     def plain_tags(self, batch: Batch) -> Ints:
         """Return each token's tag under the plain scheme, without the cost of probabilities."""
-        tags, onward = np.empty(len(batch), np.int32), self.transitions[0].T.flatten()
+        tags, by_source = np.empty(len(batch), np.int32), self.transitions[0].T.flatten()
         for run, scores in self.emissions(batch, whole_sentences(batch)):
             bounds = bounds_of(run[:, 1] - run[:, 0])
-            best_tags(scores, bounds, onward, len(self.tags), tags[run[0, 0] :])
+            best_tags(scores, bounds, by_source, len(self.tags), tags[run[0, 0] :])
         return tags
 
     @cached_property

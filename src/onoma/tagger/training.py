@@ -46,12 +46,12 @@ class Sample(NamedTuple):
 
 
 class TaggerConfig(NamedTuple):
-    """How a tagger is to be made."""
+    """A tagger's features, its network, and the settings of its training."""
 
     templates: Sequence[Template]
     trainer: Optimiser
     transitions: Template | None = None
-    """An attribute, at one place, on which the transitions depend."""
+    """An attribute, at one offset, on which the transitions depend."""
     prune: float = 0.0
     """Weights no larger than this are dropped after training."""
     network: Network | None = None
@@ -66,24 +66,23 @@ def train_tagger(
     progress: Progress = Monitor().progress,  # noqa: B008
     start: TaggerWarmStart | None = None,
 ) -> Tagger:
-    """The result is the same on any number of threads. Dev data lets the optimiser stop early.
+    """Train a tagger, the same on any number of threads. Dev data lets the optimiser stop early.
 
-    With `start`, the design must hold all its templates and the inputs of its network.
+    With `start`, the config must have all the old tagger's templates and network inputs.
     The sparse weights and the network each learn alone, and their scores are then mixed. Trained
     together, the sparse weights would memorise the corpus and leave the network nothing to learn.
     """
-    problem, network, encoder = _Problem(tags, config, sample, dev, start), config.network, None
+    problem = _Problem(tags, config, sample, dev, start)
+    network, encoder = config.network, None
     if not network:
         weights, transitions = problem.fit_sparse(threads, progress)
     elif threads == 1:
-        weights, transitions = problem.fit_sparse(
-            1, _progress_between(progress, 0, _SPARSE_PROGRESS_SHARE)
-        )
-        encoder, own = problem.fit_encoder(
-            network, 1, _progress_between(progress, _SPARSE_PROGRESS_SHARE, 1)
-        )
+        sparse_progress = _progress_between(progress, 0, _SPARSE_PROGRESS_SHARE)
+        encoder_progress = _progress_between(progress, _SPARSE_PROGRESS_SHARE, 1)
+        weights, transitions = problem.fit_sparse(1, sparse_progress)
+        encoder, encoder_transitions = problem.fit_encoder(network, 1, encoder_progress)
     else:  # sparse steps are too short to divide among threads, so they run beside the network
-        (encoder, own), (weights, transitions) = run_concurrently(
+        (encoder, encoder_transitions), (weights, transitions) = run_concurrently(
             partial(problem.fit_encoder, network, threads, progress),
             partial(problem.fit_sparse, threads // 2),
         )
@@ -91,7 +90,7 @@ def train_tagger(
     if network and encoder:
         encoder = encoder.scaled(network.share)
         weights *= 1 - network.share
-        transitions += (own - transitions) * network.share
+        transitions += (encoder_transitions - transitions) * network.share
     sparse = problem.templates, KeyIndex(problem.index.keys[kept]), sparsity, weights
     recall = start.tagger.recall if start else 0.0
     return Tagger(
@@ -100,7 +99,7 @@ def train_tagger(
 
 
 class _Problem:
-    """A sample with its features numbered, to which either half of a tagger can be fitted."""
+    """A sample with its features numbered, for fitting the sparse weights and the network."""
 
     def __init__(
         self,
@@ -110,38 +109,31 @@ class _Problem:
         dev: Sample | None,
         start: TaggerWarmStart | None,
     ) -> None:
-        self._tags, self._optimiser, self._batch, self._start = (
-            tags,
-            config.trainer,
-            sample.batch,
-            start,
-        )
+        batch, sequences = sample.batch, sample.sequences
+        self._tags, self._optimiser = tags, config.trainer
+        self._batch, self._start = batch, start
         self.templates = list(dict.fromkeys(config.templates))
-        gold, extractor = tags.encode(*sample.spans, len(sample.batch)), Extractor(self.templates)
+        self.head = start.head(tags) if start else None
+        gold = tags.encode(*sample.spans, len(batch))
+        extractor = Extractor(self.templates)
         self.index, self._features, self.sparsity = index_features(
-            tags, extractor, sample.batch, sample.sequences, gold, start
+            tags, extractor, batch, sequences, gold, start
         )
-        self._initial_weights, feature, self.head = None, None, start.head(tags) if start else None
+        self._initial_weights = None
+        feature = None
         if start:
             self.sparsity, weights = start.weights(self.index, self.sparsity)
-            self._initial_weights, feature = (
-                (weights, start.transitions()),
-                start.tagger.transition_feature,
-            )
+            self._initial_weights = weights, start.transitions()
+            feature = start.tagger.transition_feature
         elif config.transitions:
-            feature = build_transition_feature(
-                config.transitions, sample.batch, self.sparsity.width
-            )
+            feature = build_transition_feature(config.transitions, batch, self.sparsity.width)
         self.transition_feature = feature
-        edges, matrices = (
-            transition_matrix_ids(feature, sample.batch),
-            1 + len(feature.values if feature else ()),
-        )
+        matrix_count = 1 + len(feature.values if feature else ())
         self._examples = Examples(
-            sample.sequences,
+            sequences,
             gold,
-            edges,
-            matrices,
+            transition_matrix_ids(feature, batch),
+            matrix_count,
             sample.partial_labels,
             self._head_scores(sample),
             start.trainable() if start else None,
@@ -172,9 +164,8 @@ class _Problem:
         if not self.head:
             return None
         scores = np.zeros((len(sample.batch), self.head.width), np.float32)
-        scores[tokens_of(sample.sequences)] = self.head.encode(sample.batch, sample.sequences)(
-            sample.sequences
-        )
+        score = self.head.encode(sample.batch, sample.sequences)
+        scores[tokens_of(sample.sequences)] = score(sample.sequences)
         return scores
 
     def _likelihood(self, team: ThreadTeam) -> Likelihood:
@@ -182,13 +173,13 @@ class _Problem:
 
     def _dev_f1(self, objective: Objective, parameters: Floats) -> float:
         assert self._dev
-        (dev, features, edges), (weights, transitions) = self._dev, objective.model(parameters)
+        dev, features, matrix_ids = self._dev
+        weights, transitions = objective.model(parameters)
         scorers = [sparse_scorer(self.sparsity, weights, features)]
         scorers += [self.head.encode(dev.batch, dev.sequences)] if self.head else []
         emissions = score_runs(scorers, dev.sequences, self.sparsity.width)
-        return span_f1(
-            dev.spans, Viterbi(self._tags, transitions).best_spans(emissions, edges).spans
-        )
+        tagged = Viterbi(self._tags, transitions).best_spans(emissions, matrix_ids)
+        return span_f1(dev.spans, tagged.spans)
 
 
 def _progress_between(progress: Progress, start: float, end: float) -> Progress:

@@ -15,7 +15,7 @@ from onoma.scoring.schemes import TagSet
 
 
 class TransitionFeature(Struct, dict=True):
-    """Picks the transition matrix that leads to a token by the value of a template there."""
+    """A template whose value at a token chooses the matrix for the transition to that token."""
 
     template: Template
     values: KeyIndex

@@ -14,7 +14,9 @@ from onoma.tagger.emissions import Emissions
 from onoma.tagger.transitions import topology_of
 
 BEAM, _PLAIN_BEAM = Beam(1e-4, 2e-4), Beam(1e-7, 1e-5)
-"""Plain tags need the wider beam, as only the tags of a span can continue below it."""
+"""A span that has begun is followed to its end even if the beam prunes its tags. The plain scheme
+has no such spans, so it needs the wider beam.
+"""
 
 
 class TaggedSpans(NamedTuple):
@@ -31,10 +33,10 @@ class Viterbi:
         self._tags, self._beam = tags, _PLAIN_BEAM if tags.scheme == "plain" else BEAM
         self.chain, self.roles = topology.chain(transitions), topology.roles
 
-    def best_spans(self, emissions: Iterable[Emissions], edges: Ints) -> TaggedSpans:
-        """Overwrites the scores. Under the plain scheme, each token is a span."""
+    def best_spans(self, emissions: Iterable[Emissions], matrix_ids: Ints) -> TaggedSpans:
+        """This overwrites the scores. Under the plain scheme, each token is a span."""
         paths = [
-            lattice.best_paths(scores, run, edges, self.chain, self.roles, self._beam)
+            lattice.best_paths(scores, run, matrix_ids, self.chain, self.roles, self._beam)
             for run, scores in emissions
         ]
         starts, ends, tags, probabilities = (

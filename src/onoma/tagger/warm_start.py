@@ -24,9 +24,9 @@ class TaggerWarmStart(NamedTuple):
     share: float
     """The network's share in the old tagger's scores. The sparse weights have the rest."""
     sources: Ints
-    """For each new tag, the old one whose weights it takes. As long as a row of scores."""
+    """For each new tag, the old tag whose weights it copies. Zeros pad it to the SIMD width."""
     penalties: Floats
-    """For each new tag, what is taken from the score of moving to it."""
+    """For each new tag, the amount that is subtracted from the scores of transitions to it."""
     frozen: np.ndarray
     """Flags the old tags whose only examples in the corpus are the old tagger's predictions."""
 
@@ -46,16 +46,21 @@ class TaggerWarmStart(NamedTuple):
         start = cls(tagger, share, sources, penalties, np.zeros(width, np.bool_))
         for number, name in list(enumerate(tags.names()))[1:]:
             position, _, label = name.partition("-")
-            like = similar.get(label, "")
-            start.sources[number] = source = old.get(name, old.get(f"{position}-{like}", 0))
+            similar_label = similar.get(label, "")
+            start.sources[number] = source = old.get(
+                name, old.get(f"{position}-{similar_label}", 0)
+            )
             if name in old:
                 start.frozen[number] = label not in annotated
-            elif not source or like in tags.labels:
+            elif not source or similar_label in tags.labels:
                 start.penalties[number] = _NEW_TAG_PENALTY
         return start
 
     def weights(self, index: KeyIndex, planned: SparsityPattern) -> tuple[SparsityPattern, Floats]:
-        """Return the old sparse weights, plus zeros for planned ones. `index` has all keys."""
+        """Return the old sparse weights, and zeros for the planned ones that are new.
+
+        `index` must have both the old features and the new.
+        """
         old = self.tagger.sparsity
         features, slots, places = old.entries()
         values = self.tagger.weights[places] / np.float32(1 - self.share or 1)
@@ -80,7 +85,10 @@ class TaggerWarmStart(NamedTuple):
         return self.tagger.head and self.tagger.head.with_tags(self.sources, len(tags))
 
     def trainable(self) -> Floats | None:
-        """Over a head, the kept tags and O learn nothing, so their odds stay as they were."""
+        """Return a mask of the tags that may learn, or None if all may.
+
+        In a distilled model, O and the kept tags are fixed, so that their odds do not change.
+        """
         if not (self.tagger.head and self.frozen.any()):
             return None
         return np.append(False, ~self.frozen[1:]).astype(np.float32)

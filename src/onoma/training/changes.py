@@ -12,7 +12,7 @@ from onoma.scoring.metrics import score
 
 
 class Change(NamedTuple):
-    """For one label. F1 is None where the corpus or the model lacks it."""
+    """The change for one label. F1 is None where the corpus or the model lacks that label."""
 
     before: int
     after: int
@@ -39,7 +39,7 @@ class Changes(dict[str, Change]):
 
 
 def changes(old: Model, new: Model, corpus: Labelled) -> Changes:
-    """What each model finds in a corpus, label by label, and how well where the corpus can tell."""
+    """Count what each model finds in a corpus, and score the labels that the corpus has."""
     documents = as_corpus(corpus)
     gold, labels = mark_partial(documents), labels_in(documents)
     found, scores = [], []

@@ -18,21 +18,21 @@ from onoma.scoring.schemes import TagSet
 from onoma.tagger.training import TaggerConfig
 from onoma.tagger.warm_start import TaggerWarmStart
 
-_RATE_WITH_KEPT_LABELS = 0.15
-"""The share of the recipe's rate at which a network learns if it has labels to preserve."""
-_LOWEST_RATE = 0.02
+_MAX_RATE_SCALE_WITH_KEPT_LABELS = 0.15
+"""The largest share of the recipe's learning rate for a network that has labels to preserve."""
+_MIN_RATE_SCALE = 0.02
 _TOKENS_FOR_FULL_RATE = 500_000
 _MIN_DROPOUT = {"dropout": 0.35, "vector_dropout": 0.4}
-"""A trained network fits a small corpus sooner than a new one does."""
+"""A trained network overfits a small corpus sooner than a new one, so it needs more dropout."""
 _MIN_TOKENS = 120_000
-"""Counted over all epochs. A few sentences need many passes to outweigh the old training."""
+"""The fewest tokens to train on, over all epochs. A small corpus needs many to have an effect."""
 _MAX_EPOCHS = 600
 
 
 class WarmStart(NamedTuple):
     pipeline: Pipeline[Annotator]
     keep: bool
-    """Whether the labels that the corpus lacks stay, and the levels deeper than it nests."""
+    """Whether to keep the old labels that the corpus lacks, and the levels deeper than it nests."""
     annotated: frozenset[str]
     """The corpus's own labels."""
     similar: dict[str, str]
@@ -44,10 +44,10 @@ class WarmStart(NamedTuple):
 
     def kept_labels(self, depth: int) -> set[str]:
         """The old labels that stay at this depth."""
-        return {label for level in self._kept(depth) for label in level.tagger.tags.labels}
+        return {label for level in self._kept_level(depth) for label in level.tagger.tags.labels}
 
     def parent_labels(self, depth: int) -> set[str]:
-        kept = self._kept(depth)
+        kept = self._kept_level(depth)
         return {label for level in kept for label in level.parent_labels(self.pipeline.labels)}
 
     def start(self, depth: int, tags: TagSet) -> TaggerWarmStart | None:
@@ -67,21 +67,24 @@ class WarmStart(NamedTuple):
         Weight decay is off if there are labels to keep, since it would make the model forget them.
 
         Adam takes full steps even where there is little to learn, and at the full rate would soon
-        overwrite the network. So the rate goes by how new the corpus is, or else by how large.
+        overwrite the network. So the rate is scaled down, unless the old model misses many of the
+        corpus's entities or the corpus is large.
         """
         if not (network := config.network):
             return config
-        if not start.tagger.network:  # a pretrained one would take any name for the new label
+        if not start.tagger.network:
+            # Beside kept labels, a pretrained network would give the new label to every name.
             pretrained = network.pretrained and not start.frozen.any()
             return config._replace(network=replace(network, pretrained=pretrained))
-        pace = max(2 * self.novelty**2, tokens / _TOKENS_FOR_FULL_RATE, _LOWEST_RATE)
+        scale = max(2 * self.novelty**2, tokens / _TOKENS_FOR_FULL_RATE, _MIN_RATE_SCALE)
         epochs = max(network.epochs, min(_MIN_TOKENS // max(tokens, 1), _MAX_EPOCHS))
         if start.frozen.any():
-            pace, network = min(pace, _RATE_WITH_KEPT_LABELS), replace(network, decay=0.0)
+            scale = min(scale, _MAX_RATE_SCALE_WITH_KEPT_LABELS)
+            network = replace(network, decay=0.0)
         else:
             dropouts = {key: max(getattr(network, key), x) for key, x in _MIN_DROPOUT.items()}
             network = replace(network, **dropouts)
-        rate = network.rate * min(pace, 1)
+        rate = network.rate * min(scale, 1)
         return config._replace(network=replace(network, rate=rate, epochs=epochs))
 
     def inherit(self, new: Pipeline[Annotator]) -> Pipeline[Annotator]:
@@ -94,8 +97,8 @@ class WarmStart(NamedTuple):
             levels += [
                 _renumber_level(level, old.labels, labels) for level in old.levels[len(levels) :]
             ]
-        names = inherited_renames(old, self.annotated) if self.keep else {}
-        least = old.selection.min_confidence
+        renames = inherited_renames(old, self.annotated) if self.keep else {}
+        min_confidence = old.selection.min_confidence
         return replace(
             new,
             labels=labels,
@@ -103,11 +106,12 @@ class WarmStart(NamedTuple):
             card={**new.card, "continued_from": old.card},
             overrides=[_renumber_rules(rules, old.labels, labels) for rules in old.overrides],
             curves=[*new.curves, *old.curves[len(new.curves) : len(levels)]],
-            selection=Selection(names, self.keep and old.selection.flat, least),
+            selection=Selection(renames, self.keep and old.selection.flat, min_confidence),
         )
 
-    def _kept(self, depth: int) -> list[Level]:
-        return self.pipeline.levels[depth : depth + self.keep]
+    def _kept_level(self, depth: int) -> list[Level]:
+        """Return the old level at this depth, in a list that is empty if there is none to keep."""
+        return self.pipeline.levels[depth : depth + 1] if self.keep else []
 
 
 def without_miss_cost(recipe: Recipe) -> Recipe:
@@ -119,7 +123,7 @@ def without_miss_cost(recipe: Recipe) -> Recipe:
 
 
 def inherited_renames(pipeline: Pipeline[Annotator], annotated: Collection[str]) -> dict[str, str]:
-    """The labels that the model shows under another name, unless the corpus itself has them."""
+    """Return the old model's renames of labels, except for labels that the corpus itself uses."""
     return {own: name for own, name in pipeline.selection.names.items() if own not in annotated}
 
 

@@ -31,13 +31,13 @@ class PartialAnnotation(NamedTuple):
 
 
 class Gold(NamedTuple):
-    """What training reads. `only` gives a part of it without computing an attribute again."""
+    """A corpus as training reads it. `only` selects sentences without annotating them again."""
 
     batch: Batch
     sentences: Ints
     """The sentences to learn from, as the lattice's sequences."""
     levels: list[Spans]
-    """Outermost first. Labels index `labels`."""
+    """The spans at each depth, outermost first. Their labels are indices into `labels`."""
     labels: list[str]
     first_tokens: Ints
     """Document i has the tokens `first_tokens[i]:first_tokens[i + 1]`."""

@@ -1,8 +1,8 @@
 """Each label's strongest features, spelled out from a text in which they occur.
 
-Models are shared, so what training stores must not quote the names in its corpus. A value is
-*common* if it occurs often outside entities, or is shared by names that begin differently, as
-an ending or a shape is and the inflected forms of one name are not.
+Models are shared, so training stores only *common* values, which cannot reveal a name in its
+corpus. A value is common if it occurs often outside entities, or in names with many different
+prefixes. An ending or a shape passes that test, and the inflected forms of one name do not.
 """
 
 from collections.abc import Iterator, Sequence
@@ -24,12 +24,12 @@ from onoma.tagger.feature_weights import feature_columns, weights_around
 from onoma.tagger.tagger import Tagger
 from onoma.training.gold import Gold
 
-MOST = 10
-"""How many features are kept for each label."""
-COMMON = 5
-_BEGINNING = "lower_prefix4"
+_FEATURES_PER_LABEL = 10
+_MIN_COMMON_COUNT = 5
+"""A value is common with this many uses outside entities, or this many prefixes inside them."""
+_PREFIX_ATTRIBUTE = "lower_prefix4"
 _FEATURES_PER_RUN = 1024
-_WEAK = 0.01
+_MIN_WEIGHT = 0.01
 
 
 class _Candidate(NamedTuple):
@@ -38,7 +38,7 @@ class _Candidate(NamedTuple):
     template: Template
     token: int
     distance: int
-    """From that token, which has the feature, to the one whose tag it favours."""
+    """The offset from `token`, which has the feature, to the token whose tag it favours."""
 
 
 def add_highlights(
@@ -48,24 +48,31 @@ def add_highlights(
     batch, found = gold.batch, []
     levels = gold.levels[: len(pipeline.levels)]
     counts = np.array([np.bincount(s.labels, minlength=len(gold.labels)) for s in levels])
-    homes = dict(zip(gold.labels, counts.argmax(axis=0).tolist(), strict=True))
+    usual_depths = dict(zip(gold.labels, counts.argmax(axis=0).tolist(), strict=True))
     privacy_filter = _PrivacyFilter(gold) if common else None
     for depth, level in enumerate(pipeline.levels[: len(levels)]):
         tagger, sequences = level.tagger, gold.sentences
-        labels = [n for n, name in enumerate(tagger.tags.labels) if homes.get(name, 0) == depth]
+        labels = [
+            n for n, name in enumerate(tagger.tags.labels) if usual_depths.get(name, 0) == depth
+        ]
         if depth:
-            every = np.ones(len(gold.labels), np.uint8)
-            batch, sequences = Parents(gold.labels).enter(gold.batch, levels[depth - 1], every)
+            min_lengths = np.ones(len(gold.labels), np.uint8)
+            batch, sequences = Parents(gold.labels).enter(
+                gold.batch, levels[depth - 1], min_lengths
+            )
         values = AttributeValues(pipeline, batch, documents)
         candidates = (
             list(_candidates(tagger, labels, batch, sequences, privacy_filter)) if labels else []
         )
         candidates.sort(key=attrgetter("weight"), reverse=True)
-        room, names = dict.fromkeys(tagger.tags.labels, MOST), tagger.tags.names()
+        remaining, names = (
+            dict.fromkeys(tagger.tags.labels, _FEATURES_PER_LABEL),
+            tagger.tags.names(),
+        )
         for candidate in candidates:
             position, _, label = names[candidate.tag].partition("-")
-            if room[label] and (name := _name(candidate, values)):
-                room[label] -= 1
+            if remaining[label] and (name := _name(candidate, values)):
+                remaining[label] -= 1
                 found.append(Highlight(label, depth, position, name, round(candidate.weight, 2)))
     return replace(pipeline, highlights=sorted(found, key=attrgetter("label")))
 
@@ -73,24 +80,27 @@ def add_highlights(
 class _PrivacyFilter:
     def __init__(self, gold: Gold) -> None:
         batch, entities = gold.batch, gold.levels[0]
-        # Where the annotation has gaps, any word may be a name.
-        self._inside = (
+        # Where the annotation is partial, any word may be a name.
+        self._in_name = (
             gold.partial.label_set_ids >= 0 if gold.partial else np.zeros(len(batch), np.bool_)
         )
-        self._inside[positions(entities.starts, entities.ends)] = True
-        self._beginnings = batch.values(_BEGINNING).astype(np.uint32)
+        self._in_name[positions(entities.starts, entities.ends)] = True
+        self._prefixes = batch.values(_PREFIX_ATTRIBUTE).astype(np.uint32)
 
     def common(self, template: Template, tokens: Ints, features: Ints) -> np.ndarray:
-        """Flags, by their numbers, the features all of whose values are common."""
+        """Return a flag for each feature number: whether all of the feature's values are common."""
         size = int(features.max(initial=0)) + 1
         flags = np.ones(size, np.bool_)
         for offset in set(template.offsets):
-            read = (tokens + (offset - template.anchor)).clip(0, len(self._inside) - 1)
-            inside = self._inside[read]
-            pairs = features[inside].astype(np.int64) << 32 | self._beginnings[read[inside]]
+            read = (tokens + (offset - template.anchor)).clip(0, len(self._in_name) - 1)
+            in_name = self._in_name[read]
+            pairs = features[in_name].astype(np.int64) << 32 | self._prefixes[read[in_name]]
             pairs.sort()
             names = np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] >> 32, minlength=size)
-            flags &= np.maximum(names, np.bincount(features[~inside], minlength=size)) >= COMMON
+            flags &= (
+                np.maximum(names, np.bincount(features[~in_name], minlength=size))
+                >= _MIN_COMMON_COUNT
+            )
         return flags
 
 
@@ -117,8 +127,10 @@ def _candidates(
         by_tag = np.vstack([weights_around(tagger, run).max(axis=1) for run in runs]).T
         for own in tags:
             strengths = by_tag[own].max(axis=0)
-            strong = np.flatnonzero(strengths > _WEAK)
-            best = features[strong[(-strengths[strong]).argsort(kind="stable")[:MOST]]]
+            strong = np.flatnonzero(strengths > _MIN_WEIGHT)
+            best = features[
+                strong[(-strengths[strong]).argsort(kind="stable")[:_FEATURES_PER_LABEL]]
+            ]
             for feature, weights in zip(best, weights_around(tagger, best)[..., own], strict=True):
                 place, position = divmod(int(weights.argmax()), len(own))
                 distance, token = place - tagger.sparsity.reach, int(examples[feature])

@@ -18,12 +18,12 @@ from onoma.model.pipeline import Pipeline
 from onoma.model.recogniser import Model
 from onoma.scoring.partial import known_entities
 
-_SIMILARITY = 0.3
-"""A new label is similar to an old one that the model gives to this share of its entities."""
+_MIN_SIMILAR_SHARE = 0.3
+"""A new label is similar to an old one if the model gives that to this share of its entities."""
 
 
 class PseudoLabels(NamedTuple):
-    """Documents, and what a model's taggers find in each, under their own labels."""
+    """Documents, and the entities that a model's taggers find in each, before any renaming."""
 
     documents: list[Document]
     found: list[list[Entity]]
@@ -32,11 +32,11 @@ class PseudoLabels(NamedTuple):
     def of(
         cls, pipeline: Pipeline[Annotator], documents: Sequence[Document], threads: int
     ) -> "PseudoLabels":
-        bare = Model(pipeline.taggers_only(), threads)
+        taggers = Model(pipeline.taggers_only(), threads)
         documents = [aligned(document, pipeline.language) for document in documents]
-        return cls(documents, [tagged.entities for tagged in bare.pipe(documents)])
+        return cls(documents, [tagged.entities for tagged in taggers.pipe(documents)])
 
-    def similar(self, old_labels: Sequence[str]) -> dict[str, str]:
+    def map_similar_labels(self, old_labels: Sequence[str]) -> dict[str, str]:
         """Map each of the documents' labels to a similar old one, by name or else by overlap."""
         totals: Counter[str] = Counter()
         votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -47,9 +47,9 @@ class PseudoLabels(NamedTuple):
         kinds = {kind: old for old in reversed(old_labels) if (kind := coarse_label(old))}
         similar = {label: kinds[kind] for label in totals if (kind := coarse_label(label)) in kinds}
         for label, counts in votes.items():
-            [(like, count)] = counts.most_common(1)
-            if count >= _SIMILARITY * totals[label] and label not in similar:
-                similar[label] = like
+            [(old_label, count)] = counts.most_common(1)
+            if count >= _MIN_SIMILAR_SHARE * totals[label] and label not in similar:
+                similar[label] = old_label
         return similar
 
     def novelty(self, similar: dict[str, str]) -> float:
@@ -60,28 +60,29 @@ class PseudoLabels(NamedTuple):
         totals: Counter[str] = Counter()
         misses: Counter[str] = Counter()
         for document, found in zip(*self, strict=True):
-            guesses = {(entity.start, entity.end, entity.label) for entity in found}
+            predicted = {(entity.start, entity.end, entity.label) for entity in found}
             for e in known_entities(document.entities):
                 totals[e.label] += 1
                 readings = ((e.start, e.end, label) for label in (e.label, similar.get(e.label)))
-                misses[e.label] += guesses.isdisjoint(readings)
+                misses[e.label] += predicted.isdisjoint(readings)
         roots = {label: math.sqrt(count) for label, count in totals.items()}
         return sum(misses[label] / root for label, root in roots.items()) / sum(roots.values())
 
-    def replaces(self, old_labels: Collection[str]) -> bool:
-        """Whether the corpus has its own labels for two of persons, places and organisations.
+    def replaces_label_set(self, old_labels: Collection[str]) -> bool:
+        """Return whether the corpus has new labels for two of persons, places and organisations.
 
-        A label shows that by its name. Or it lies on most of what the model finds of a kind, and
-        the model is confident that most of the label's entities are of that kind.
+        A kind has a new label if the label's name says so, as "person" does. It also has one if
+        new labels overlap most of the entities of that kind that the model finds. There, a label
+        counts only if the model is confident that most of the label's entities are of that kind.
         """
         labels = labels_in(self.documents)
-        own = labels.difference(old_labels)
+        new_labels = labels.difference(old_labels)
         annotated: Counter[str] = Counter()
         found_by_kind: Counter[str] = Counter()
         confidences: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
         for document, found in zip(*self, strict=True):
             outer = outermost(found)
-            wanted = [entity for entity in document.entities if entity.label in own]
+            wanted = [entity for entity in document.entities if entity.label in new_labels]
             annotated.update(entity.label for entity in wanted)
             found_by_kind.update(coarse_label(entity.label) for entity in outer)
             for gold, entity in _overlaps(wanted, outer):
@@ -90,57 +91,63 @@ class PseudoLabels(NamedTuple):
         for (label, kind), values in confidences.items():
             covered[kind] += len(values) * (2 * sum(values) > annotated[label])
         kinds = {kind for kind, count in covered.items() if 2 * count > found_by_kind[kind]}
-        kinds = kinds.union(map(coarse_label, own)).difference(map(coarse_label, labels - own))
+        kinds = kinds.union(map(coarse_label, new_labels)).difference(
+            map(coarse_label, labels - new_labels)
+        )
         return len(kinds.intersection(COARSE_LABELS, map(coarse_label, old_labels))) >= 2
 
-    def completed(self, old_labels: Collection[str], names: dict[str, str]) -> list[Document]:
-        """The documents, with the model's entities of the kinds that nobody annotated in them.
+    def add_pseudo_labels(
+        self, old_labels: Collection[str], renames: dict[str, str]
+    ) -> list[Document]:
+        """Return the documents with the model's entities that their annotation leaves open.
 
-        Those are the labels that the corpus lacks, and all that lie deeper than it nests.
-        `names` has the labels that the model shows under another name.
+        These have a label that the corpus lacks, or lie deeper than the corpus nests.
+        `renames` has the labels that the model shows under another name.
         """
         labels, deepest = labels_in(self.documents), depth_of(self.documents)
         completed = []
         for document, found in zip(*self, strict=True):
             annotated = labels if document.annotated is None else document.annotated
-            entities = _merge(document.entities, found, names, annotated, deepest)
-            said = None if document.annotated is None else document.annotated.union(old_labels)
-            completed.append(replace(document, entities=entities, annotated=said))
+            entities = _merge(document.entities, found, renames, annotated, deepest)
+            now_annotated = (
+                None if document.annotated is None else document.annotated.union(old_labels)
+            )
+            completed.append(replace(document, entities=entities, annotated=now_annotated))
         return completed
 
 
 def depth_of(documents: Sequence[Document]) -> int:
     """Return the greatest depth of nesting, by containment and not by the `depth` fields."""
-    placed = (assign_depths(known_entities(document.entities)) for document in documents)
-    return max((entity.depth for entities in placed for entity in entities), default=0)
+    nested = (assign_depths(known_entities(document.entities)) for document in documents)
+    return max((entity.depth for entities in nested for entity in entities), default=0)
 
 
 def _merge(
     wanted: list[Entity],
     found: list[Entity],
-    names: dict[str, str],
+    renames: dict[str, str],
     annotated: Collection[str],
     deepest: int,
 ) -> list[Entity]:
     """Add predictions to the gold, except where they overlap a gold entity that was missed."""
 
     def key(entity: Entity) -> tuple[int, int, str]:
-        return entity.start, entity.end, names.get(entity.label, entity.label)
+        return entity.start, entity.end, renames.get(entity.label, entity.label)
 
     def as_given(entity: Entity) -> tuple[int, int, str]:
         return entity.start, entity.end, entity.label
 
-    truth, guesses = set(map(as_given, wanted)), set(map(key, found))
-    missed = [entity for entity in wanted if as_given(entity) not in guesses]
-    doubted = {entity for _, entity in _overlaps(missed, outermost(found))}
+    truth, predicted = set(map(as_given, wanted)), set(map(key, found))
+    missed = [entity for entity in wanted if as_given(entity) not in predicted]
+    contradicted = {entity for _, entity in _overlaps(missed, outermost(found))}
     kept: list[Entity] = []
-    trusted = -1  # the depth down to which the entities around the next one were kept
+    kept_depth = -1  # an entity can be kept only if all those around it were kept
     for entity in found:
-        if entity.depth > trusted + 1:
+        if entity.depth > kept_depth + 1:
             continue
-        is_open = key(entity)[2] not in annotated or entity.depth > deepest
-        is_kept = entity not in doubted and (key(entity) in truth or is_open)
-        trusted = entity.depth - (not is_kept)
+        is_unannotated = key(entity)[2] not in annotated or entity.depth > deepest
+        is_kept = entity not in contradicted and (key(entity) in truth or is_unannotated)
+        kept_depth = entity.depth - (not is_kept)
         kept += [entity] * is_kept
     confirmed = set(map(key, kept))
     return sort_entities(
@@ -148,9 +155,11 @@ def _merge(
     )
 
 
-def _overlaps(entities: list[Entity], apart: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
+def _overlaps(entities: list[Entity], disjoint: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
     """Yield the pairs that overlap. The second list must be sorted and free of overlaps."""
-    starts, ends = [entity.start for entity in apart], [entity.end for entity in apart]
+    starts, ends = [entity.start for entity in disjoint], [entity.end for entity in disjoint]
     for entity in entities:
-        for other in apart[bisect_left(ends, entity.start + 1) : bisect_left(starts, entity.end)]:
+        for other in disjoint[
+            bisect_left(ends, entity.start + 1) : bisect_left(starts, entity.end)
+        ]:
             yield entity, other

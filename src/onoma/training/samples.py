@@ -1,4 +1,4 @@
-"""One level of a corpus's gold, as its tagger learns from it."""
+"""The training sample for the tagger of one depth, taken from a corpus's gold."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,8 @@ from onoma.scoring.schemes import TagSet
 from onoma.tagger.training import Sample
 from onoma.training.gold import Gold, PartialAnnotation
 
-_RARE = 0.02
+_MAX_LEAF_PARENT_SHARE = 0.02
+"""One-token spans of a label are not searched if a smaller share of them hold another span."""
 
 
 def labels_at(gold: Gold, depth: int) -> set[str]:
@@ -31,15 +32,17 @@ def parent_labels_at(gold: Gold, depth: int) -> set[str]:
 
 def single_token_leaf_labels(outer: Spans, inner: Spans, label_count: int) -> np.ndarray:
     """Flag the labels whose one-token spans are frequent, and hardly ever hold another span."""
-    alone, holds = outer.ends - outer.starts == 1, np.zeros(len(outer.ends), np.bool_)
-    holds[outer.ends.searchsorted(inner.ends)] = True
-    total, parents = (np.bincount(outer.labels, of, label_count) for of in (alone, alone & holds))
-    flags: np.ndarray = parents + 1 < total * _RARE
+    is_single = outer.ends - outer.starts == 1
+    is_parent = np.zeros(len(outer.ends), np.bool_)
+    is_parent[outer.ends.searchsorted(inner.ends)] = True
+    total = np.bincount(outer.labels, is_single, label_count)
+    parents = np.bincount(outer.labels, is_single & is_parent, label_count)
+    flags: np.ndarray = parents + 1 < total * _MAX_LEAF_PARENT_SHARE
     return flags
 
 
 def min_parent_lengths(levels: Sequence[Spans], depth: int, label_count: int) -> Bytes:
-    """Return a level's `min_parent_length`. Most sentences then need no next level."""
+    """Return a level's `min_parent_length`, which lets most sentences skip the next level."""
     (outer, inner), lengths = levels[depth : depth + 2], np.zeros(label_count, np.uint8)
     lengths[outer.labels[outer.ends.searchsorted(inner.ends)]] = 1
     lengths[single_token_leaf_labels(outer, inner, label_count)] *= 2
@@ -64,9 +67,9 @@ def sample_of(gold: Gold, depth: int, tags: TagSet, parent_labels: set[str]) -> 
 
 
 def _partial_labels(partial: PartialAnnotation, tags: TagSet, spans: Spans) -> PartialLabels:
-    """Outside the spans, a token in a gap may have any label that was not annotated there."""
+    """Outside the spans, a token may have any label that was not annotated at that token."""
     ruled_out = np.array(
-        [[*(name in kind for name in tags.labels), 0] for kind in partial.label_sets]
+        [[*(name in label_set for name in tags.labels), 0] for label_set in partial.label_sets]
     )
     penalties = np.full((len(ruled_out), pad_to_lanes(len(tags))), ILLEGAL, np.float32)
     penalties[:, : len(tags)] *= ruled_out[:, tags.labels_of(np.arange(len(tags), dtype=np.int32))]

@@ -47,25 +47,29 @@ def train(
 
     Each `partial` corpus says nothing about the labels that do not occur in it. `vectors` are
     tables or word2vec text files to add to the recipe. With `start`, that model is continued by
-    its own recipe. It keeps the labels that the corpus lacks, unless `keep_labels` is false, or
-    is not given and the corpus has its own names for persons, places and organisations.
+    its own recipe. `keep_labels` says whether it keeps the labels that the corpus lacks. By default
+    it does, unless the corpus has its own names for persons, places and organisations.
     """
     count = thread_count(threads)
     earlier = start if isinstance(start, Model | None) else load(start)
     if earlier is None and keep_labels is not None:
         raise OnomaError("There are no labels to keep or drop without a model to continue from.")
-    chosen = _recipe(recipe, language, earlier)
+    loaded_recipe = _choose_recipe(recipe, language, earlier)
     for path in as_list(vectors):
-        chosen = with_vectors(chosen, path)
-    rules = (
-        earlier.language if earlier else languages.language(language or chosen.settings.language)
+        loaded_recipe = with_vectors(loaded_recipe, path)
+    language_rules = (
+        earlier.language
+        if earlier
+        else languages.language(language or loaded_recipe.settings.language)
     )
     documents = [*as_corpus(corpus), *partial_corpus_of(partial)]
     held_out = None if dev is None else as_corpus(dev)
     require_entities(documents, "training")
     if held_out is not None:
         require_entities(held_out, "dev")
-    trainer = Trainer.of(chosen, documents, rules, resources, earlier.parts if earlier else None)
+    trainer = Trainer.of(
+        loaded_recipe, documents, language_rules, resources, earlier.parts if earlier else None
+    )
     if earlier:
         pipeline = _fine_tune(trainer, earlier, keep_labels, documents, held_out, count, progress)
     else:
@@ -75,7 +79,9 @@ def train(
     return Model(pipeline, threads)
 
 
-def _recipe(given: PathLike | Recipe | None, language: str | None, earlier: Model | None) -> Recipe:
+def _choose_recipe(
+    given: PathLike | Recipe | None, language: str | None, earlier: Model | None
+) -> Recipe:
     if earlier is None:
         return load_recipe("default" if given is None else given, language)
     if not earlier.parts.levels:
@@ -104,18 +110,18 @@ def _fine_tune(
 ) -> Pipeline[Annotator]:
     old, labels = earlier.parts, labels_in(documents)
     predictions = PseudoLabels.of(old, documents, threads)
-    keep = not predictions.replaces(earlier.labels) if keep is None else keep
-    similar, depths = predictions.similar(old.labels), depth_of(documents) + 1
+    keep = not predictions.replaces_label_set(earlier.labels) if keep is None else keep
+    similar, depths = predictions.map_similar_labels(old.labels), depth_of(documents) + 1
     warm_start = fine_tuning.WarmStart(
         old, keep, labels, similar, depths, predictions.novelty(similar)
     )
     if keep:
-        names = fine_tuning.inherited_renames(old, labels)
-        documents = predictions.completed(old.labels, names)
+        renames = fine_tuning.inherited_renames(old, labels)
+        documents = predictions.add_pseudo_labels(old.labels, renames)
         if dev:  # the model's own entities count for stopping early, but not for calibration
-            judged = labels_in(dev)
-            completed = PseudoLabels.of(old, dev, threads).completed(old.labels, names)
-            dev = [replace(document, annotated=judged) for document in completed]
+            dev_labels = labels_in(dev)
+            completed = PseudoLabels.of(old, dev, threads).add_pseudo_labels(old.labels, renames)
+            dev = [replace(document, annotated=dev_labels) for document in completed]
     else:
         documents = predictions.documents
     dev_gold = trainer.gold(dev) if dev else None

@@ -41,7 +41,7 @@ Progress = Callable[[str, float, float], None]
 
 
 class Trainer(NamedTuple):
-    """A recipe with its resources built. Experiments fit many models on one."""
+    """A recipe with its annotators built. Experiments fit many models with one trainer."""
 
     recipe: Recipe
     language: Language
@@ -57,7 +57,7 @@ class Trainer(NamedTuple):
         resources: PathLike | None = None,
         earlier: Pipeline[Annotator] | None = None,
     ) -> "Trainer":
-        """An earlier model, whose recipe this one extends, supplies what it has already built."""
+        """Build the annotators, reusing those of an `earlier` model whose recipe this extends."""
         if resources is not None and not Path(resources).is_dir():
             raise OnomaError(f"The resources folder {resources} is not there.")
         if recipe.settings.tokeniser == "coarse":
@@ -89,7 +89,7 @@ class Trainer(NamedTuple):
         return cls(recipe, language, context.built, needed)
 
     def gold(self, documents: Sequence[Document]) -> Gold:
-        """The documents as annotated arrays."""
+        """Return the documents as arrays, with the annotators' columns."""
         gold = Gold.of(documents, self.language, self.columns)
         run_annotators(self.annotators, gold.batch)
         return gold
@@ -154,7 +154,7 @@ class Trainer(NamedTuple):
         return calibrate_on(pipeline, dev) if dev else pipeline
 
     def _augment(self, gold: Gold) -> Gold:
-        """States depend on the context, so the encoder reads the new sentences."""
+        """Encoder states depend on the context, so they are recomputed for the new sentences."""
         encoders = [annotator for annotator in self.annotators if annotator.states()]
         attributes = self.recipe.attributes().union(*(encoder.reads() for encoder in encoders))
         augmented = augment_with_swapped_names(gold, attributes)
@@ -169,7 +169,7 @@ def calibrate_on(pipeline: Pipeline[Annotator], dev: Gold) -> Pipeline[Annotator
     own = numbers_of(dev.labels, labels)
     truth = [spans._replace(labels=own[spans.labels]) for spans in dev.levels]
     if dev.partial:  # only entities whose label was annotated there can be wrong
-        known = [[name in kind for name in labels] for kind in dev.partial.label_sets]
+        known = [[name in label_set for name in labels] for label_set in dev.partial.label_sets]
         annotated = np.array([*known, [True] * len(labels)])
         checked = annotated[dev.partial.label_set_ids[found.starts], found.labels]
         found = EntityArrays(*(column[checked] for column in found))

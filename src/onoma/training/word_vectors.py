@@ -12,8 +12,11 @@ from onoma.errors import OnomaError
 from onoma.recipes.recipe import Recipe
 from onoma.runtime.paths import PathLike
 
-_POOLS = {"first": 96, "mean": 0, "last": 192}
-"""An unknown word has the vectors of the longest words with which it starts and ends."""
+_POOLED_DIMENSIONS = {"first": 96, "mean": 0, "last": 192}
+"""How many dimensions the network reads of a word's first table entry, of its entries' mean, and of
+its last entry. For an unknown word, the first and last entries are the longest known words with
+which it starts and ends.
+"""
 
 
 def learn_vectors(
@@ -37,13 +40,18 @@ def read_vectors(path: PathLike, *, language: str | None = None) -> Table:
 
 
 def with_vectors(recipe: Recipe, path: PathLike) -> Recipe:
-    """The recipe with a table's clusters as features, and its vectors for the network, if any."""
+    """Add a table's clusters to the recipe's features, and its vectors to any network's inputs."""
     if not Path(path).is_file():
         raise OnomaError(f"There is no file of vectors {path}. `onoma vectors` makes one.")
     settings = recipe.settings
     taken = {*settings.features, *(getattr(spec, "name", "") for spec in recipe.specs())}
     name = next(name for number in count(1) if (name := f"vectors{number}") not in taken)
-    table = {"kind": "vectors", "name": name, "file": str(Path(path).absolute()), **_POOLS}
+    table = {
+        "kind": "vectors",
+        "name": name,
+        "file": str(Path(path).absolute()),
+        **_POOLED_DIMENSIONS,
+    }
     features = {name: [f"{name}_first[-1..1]", f"{name}_last[-1..1]"]}
     recipe = recipe.changed(extra_annotator=[table], features=features)
     if settings.network:

@@ -67,7 +67,7 @@ class Matches(NamedTuple):
 
 
 class Pooled(NamedTuple):
-    """Words' vectors: FACTS numbers, then their first entry, their entries' mean and their last.
+    """Words' vectors: MATCH_FEATURES numbers, then the first entry, the mean and the last entry.
 
     `pools` says how many dimensions of each of those three are taken.
     """

@@ -38,7 +38,7 @@ def holds_vectors(path: Path) -> bool:
 
 
 def read_vector_file(path: Path, language: Language) -> Table:
-    """Read a saved table, or a text file's first MOST_WORDS words, which are the commonest."""
+    """Read a saved table, or a text file's first MAX_WORDS words, which are the commonest."""
     with path.open("rb") as stream:
         if container.is_stored(stream.peek(16)):
             return read_table(path)

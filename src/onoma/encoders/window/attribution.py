@@ -1,8 +1,8 @@
 """Gradient times input for the window network.
 
-The network is piecewise linear through zero, so the inputs' contributions add up exactly. Each
-input of each token is made an attribute with a row to itself, which leaves the scores as they
-were. Its contribution is then that row times the row's gradient.
+The network is piecewise linear through zero, so the inputs' contributions add up exactly. The
+network is rewritten so that each input of each token has its own row of weights, which does not
+change the scores. An input's contribution is then that row times the row's gradient.
 """
 
 import numpy as np
@@ -16,7 +16,10 @@ from onoma.runtime.simd import zeros
 def input_contributions(
     layers: Layers, inputs: Inputs, vector_sizes: list[int], sequence: Ints, weights: Floats
 ) -> Floats:
-    """Shape (tokens, inputs): the vector's parts, the word's and token's attributes, the state."""
+    """Return an array of shape (tokens, inputs).
+
+    The inputs are the vector's parts, the word's attributes, the token's attributes and the state.
+    """
     words, cuts = inputs.words[np.diff(inputs.token_rows) > 0], np.cumsum(vector_sizes[:-1])
     vectors = np.split(inputs.vectors(words), cuts, axis=1)
     projected = np.stack(list(map(np.matmul, vectors, np.split(layers.from_vectors, cuts))), axis=1)
@@ -24,13 +27,11 @@ def input_contributions(
     of_tokens = _rows(layers.from_tokens, inputs.of_tokens)
     if inputs.states and layers.from_states is not None:  # a state reaches its own token alone
         hidden = len(layers.from_hidden)
-        own, centre = (
-            np.zeros_like(of_tokens, shape=(len(words), 1, of_tokens.shape[2])),
-            layers.reach * hidden,
-        )
+        centre = layers.reach * hidden
+        of_states = np.zeros_like(of_tokens, shape=(len(words), 1, of_tokens.shape[2]))
         projected = inputs.states(sequence) @ layers.from_states
-        own[inputs.token_rows[tokens_of(sequence)], 0, centre : centre + hidden] = projected
-        of_tokens = np.hstack([of_tokens, own])
+        of_states[inputs.token_rows[tokens_of(sequence)], 0, centre : centre + hidden] = projected
+        of_tokens = np.hstack([of_tokens, of_states])
     gradient = _gradient(layers, inputs.token_rows, of_words, of_tokens, sequence, weights)
     pairs = (of_words, gradient.from_attributes), (of_tokens, gradient.from_tokens)
     return np.hstack([(rows * slopes.reshape(rows.shape)).sum(axis=2) for rows, slopes in pairs])

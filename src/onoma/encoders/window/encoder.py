@@ -74,7 +74,7 @@ class WindowEncoder(Struct, dict=True):
         return self._with_output(self.layers.from_hidden * np.float32(factor))
 
     def with_tags(self, sources: Ints, divisor: float) -> Self:
-        """Return a copy that scores tag t as this one scores `sources[t]`, over the divisor."""
+        """Return a copy whose score for tag t is this one's for `sources[t]`, over `divisor`."""
         output = self.layers.from_hidden.take(sources, axis=1)
         return self._with_output(output / np.float32(divisor))
 

@@ -6,8 +6,9 @@
                      + a contextual encoder's state[t] @ from_states, if there is one)
     scores[t] = hidden[t] @ from_hidden
 
-All up to `word[w] @ from_words` depends on the word alone, and is done once per distinct word.
-A constant among the vectors, the window and the transitions stand in for the three biases.
+Everything up to `word[w] @ from_words` depends on the word alone, so it is computed once for each
+distinct word. No layer has a bias vector. The word layer learns its bias from constant inputs in
+the vectors, the hidden layer from the window's sum, and the scores from the CRF's transitions.
 """
 
 from collections.abc import Callable
@@ -26,25 +27,32 @@ from onoma.runtime.simd import LANES, zeros
 _WORDS_PER_RUN = 120
 """Few enough for their vectors to stay in the processor's cache."""
 _ZERO = np.zeros((), np.float32)
-_WIDEST = 1 << 14
+_MAX_COLUMNS = 1 << 14
 
 Dropout = Callable[[Floats], None]
 """Drops some values in place, and scales the rest."""
 
 
 class Layers(Struct):
+    """The weight matrices. `places` is the window's size, 2 * reach + 1."""
+
     from_vectors: np.ndarray
+    """Shape (size of a word's vector, word units)."""
     from_attributes: np.ndarray
+    """Shape (values of the words' attributes, word units)."""
     from_words: np.ndarray
-    """(word units, places x hidden units)"""
+    """Shape (word units, places * hidden units)."""
     from_tokens: np.ndarray
+    """Shape (values of the tokens' attributes, places * hidden units)."""
     from_hidden: np.ndarray
+    """Shape (hidden units, tags padded to the SIMD width)."""
     from_states: np.ndarray | None = None
+    """Shape (size of a contextual encoder's state, hidden units)."""
 
     def __post_init__(self) -> None:
         for matrix in self.matrices():
             require_array(matrix, np.float32, (None, None), "network")
-            require(0 < matrix.shape[1] <= _WIDEST and matrix.shape[1] % LANES == 0, "network")
+            require(0 < matrix.shape[1] <= _MAX_COLUMNS and matrix.shape[1] % LANES == 0, "network")
             require(np.isfinite(matrix).all(), "network")
         (units, window), hidden = self.from_words.shape, len(self.from_hidden)
         require(self.from_vectors.shape[1] == self.from_attributes.shape[1] == units, "network")
@@ -68,10 +76,11 @@ class Inputs(NamedTuple):
     vectors: Callable[[Ints], Floats]
     """Makes the vectors of these words."""
     of_words: Ints
-    """Each word's attributes."""
+    """Shape (words, attributes that depend on the word alone)."""
     token_rows: Ints
     """Each token's row in `of_tokens`."""
     of_tokens: Ints
+    """Shape (tokens in reach of the sequences, the other attributes)."""
     states: Callable[[Ints], Floats] | None = None
     """Gives the states of these sequences' tokens."""
 
@@ -80,7 +89,9 @@ class Transposes(NamedTuple):
     """The transposes that carry derivatives back, times dropout's scale factor."""
 
     to_words: Floats
+    """Shape (places * hidden units, word units)."""
     to_hidden: Floats
+    """Shape (padded tags, hidden units)."""
 
     @classmethod
     def of(cls, layers: Layers, scale: float) -> "Transposes":
@@ -101,14 +112,14 @@ class ForwardPass:
         self._windows = np.empty((len(words), layers.from_words.shape[1]), np.float32)
         step = max(len(words), 1) if dropouts else _WORDS_PER_RUN
         for first in range(0, len(words), step):
-            self._read(words[first : first + step], self._windows[first : first + step])
+            self._encode_words(words[first : first + step], self._windows[first : first + step])
 
-    def _read(self, words: Ints, windows: Floats) -> None:
+    def _encode_words(self, words: Ints, windows: Floats) -> None:
         layers = self._layers
         self._vectors = self._with_dropout(self._inputs.vectors(words), 0)
         units = np.empty((len(words), len(layers.from_words)), np.float32)
         multiply(self._vectors, layers.from_vectors, units)
-        self._word_attributes(layers, words, units, backward=False)
+        self._sum_word_attributes(layers, words, units, backward=False)
         self._units = self._with_dropout(np.maximum(units, _ZERO, out=units), 1)
         multiply(units, layers.from_words, windows)
 
@@ -117,36 +128,42 @@ class ForwardPass:
         if self._inputs.states and self._layers.from_states is not None:
             self._states = self._with_dropout(self._inputs.states(sequences), 0)
             multiply(self._states, self._layers.from_states, hidden)
-        self._window(self._layers, self._windows, sequences, hidden, backward=False)
+        self._sum_windows(self._layers, self._windows, sequences, hidden, backward=False)
         self._hidden = self._with_dropout(np.maximum(hidden, _ZERO, out=hidden), 2)
         scores = np.empty((len(hidden), self._layers.from_hidden.shape[1]), np.float32)
         multiply(hidden, self._layers.from_hidden, scores)
         return scores
 
-    def backward(self, sequences: Ints, errors: Floats, back: Transposes, into: Layers) -> None:
-        """Overwrite `into` with the gradient, given the derivatives by the last scores."""
-        into.from_attributes[:] = into.from_tokens[:] = 0
-        multiply_transposed(self._hidden, errors, into.from_hidden)
-        hidden = _backpropagate(errors, back.to_hidden, self._hidden)
-        if into.from_states is not None:
-            multiply_transposed(self._states, hidden, into.from_states)
+    def backward(
+        self, sequences: Ints, errors: Floats, transposes: Transposes, gradient: Layers
+    ) -> None:
+        """Overwrite `gradient`, given the loss's derivatives by the latest result of `scores`."""
+        gradient.from_attributes[:] = gradient.from_tokens[:] = 0
+        multiply_transposed(self._hidden, errors, gradient.from_hidden)
+        hidden = _backpropagate(errors, transposes.to_hidden, self._hidden)
+        if gradient.from_states is not None:
+            multiply_transposed(self._states, hidden, gradient.from_states)
         windows = zeros(self._windows.shape)
-        self._window(into, windows, sequences, hidden, backward=True)
-        multiply_transposed(self._units, windows, into.from_words)
-        units = _backpropagate(windows, back.to_words, self._units)
-        self._word_attributes(into, self._words, units, backward=True)
-        multiply_transposed(self._vectors, units, into.from_vectors)
+        self._sum_windows(gradient, windows, sequences, hidden, backward=True)
+        multiply_transposed(self._units, windows, gradient.from_words)
+        units = _backpropagate(windows, transposes.to_words, self._units)
+        self._sum_word_attributes(gradient, self._words, units, backward=True)
+        multiply_transposed(self._vectors, units, gradient.from_vectors)
 
     def _with_dropout(self, values: Floats, layer: int) -> Floats:
         if self._dropouts:
             self._dropouts[layer](values)
         return values
 
-    def _word_attributes(self, layers: Layers, words: Ints, units: Floats, backward: bool) -> None:
-        every = np.array([[0, len(words)] * 2], np.int32)
-        add_windows(layers.from_attributes, self._inputs.of_words, words, every, units, backward)
+    def _sum_word_attributes(
+        self, layers: Layers, words: Ints, units: Floats, backward: bool
+    ) -> None:
+        one_sequence = np.array([[0, len(words)] * 2], np.int32)
+        add_windows(
+            layers.from_attributes, self._inputs.of_words, words, one_sequence, units, backward
+        )
 
-    def _window(
+    def _sum_windows(
         self, layers: Layers, windows: Floats, sequences: Ints, hidden: Floats, backward: bool
     ) -> None:
         words, _, _, token_rows, of_tokens, _ = self._inputs

@@ -1,4 +1,4 @@
-"""Fitting the network to the lattice's likelihood, by Adam with dropout and a falling rate."""
+"""Fitting the network to the lattice's likelihood, by Adam with dropout and a decaying rate."""
 
 from collections.abc import Callable
 
@@ -26,14 +26,14 @@ from onoma.runtime.simd import (
     zeros,
 )
 
-_STEPS = 60
+_STEPS_PER_EPOCH = 60
 """The steps in an epoch, unless that would put the batch size outside its limits."""
 _SMALLEST_BATCH, _LARGEST_BATCH = 200, 1600
 _MIN_STEPS = 600
 _MAX_EPOCHS = 60
-_WARM_UP = 0.03
+_WARM_UP_SHARE = 0.03
 _BETA1, _BETA2 = 0.9, 0.99
-_MASK_POOL = 1 << 16
+_MASK_POOL_SIZE = 1 << 16
 
 
 def initial_layers(
@@ -63,11 +63,11 @@ def fit(
     transitions: Floats,
     progress: Callable[[float, float], None],
 ) -> tuple[Layers, Floats]:
-    """Train on from these layers and transitions, and return the new ones."""
+    """Train, starting from these layers and transitions, and return the new ones."""
     objective = NetworkObjective(likelihood, inputs, layers, transitions, settings)
     random, sequences = np.random.RandomState(settings.seed), likelihood.examples.sequences
     tokens = int(likelihood.lengths.sum())
-    size = min(max(tokens // _STEPS, _SMALLEST_BATCH), _LARGEST_BATCH)
+    size = min(max(tokens // _STEPS_PER_EPOCH, _SMALLEST_BATCH), _LARGEST_BATCH)
     epochs = max(settings.epochs, min(_MIN_STEPS * size // tokens, _MAX_EPOCHS))
     moments, steps = zeros((2, len(objective.parameters))), 0
     for epoch in range(epochs):
@@ -75,10 +75,14 @@ def fit(
         for number, batch in enumerate(batches):
             objective.differentiate(batch, random.randint(1 << 30))
             steps, done = steps + 1, (epoch + (number + 0.5) / len(batches)) / epochs
-            rate = settings.rate * min(done / _WARM_UP, 1 - done)
-            unbiased = rate * (1 - _BETA2**steps) ** 0.5 / (1 - _BETA1**steps)
+            rate = settings.rate * min(done / _WARM_UP_SHARE, 1 - done)
+            corrected_rate = rate * (1 - _BETA2**steps) ** 0.5 / (1 - _BETA1**steps)
             _adam(
-                objective.parameters, objective.gradients, moments, unbiased, rate * settings.decay
+                objective.parameters,
+                objective.gradients,
+                moments,
+                corrected_rate,
+                rate * settings.decay,
             )
             progress(done * epochs, epochs)
     return Layers(*map(np.copy, objective.layers.matrices())), objective.transitions.copy()
@@ -99,15 +103,14 @@ class NetworkObjective:
         self._shapes = [array.shape for array in (*layers.matrices(), transitions)]
         start = np.concatenate([array.ravel() for array in (*layers.matrices(), transitions)])
         self.parameters, self.gradients = zeros(start.shape), zeros((SHARDS, len(start)))
-        """The gradient is the sum of these rows."""
+        """`gradients` has a row for each shard, and their sum is the gradient."""
         self.parameters[:] = start
         self.layers, self.transitions = self._views(self.parameters)
-        self._shares = list(map(self._views, self.gradients))
-        chances = np.random.RandomState(settings.seed).random_sample(
-            _MASK_POOL + len(layers.from_vectors)
-        )
+        self._shard_gradients = list(map(self._views, self.gradients))
+        pool_size = _MASK_POOL_SIZE + len(layers.from_vectors)
+        uniform = np.random.RandomState(settings.seed).random_sample(pool_size)
         rates = settings.vector_dropout, settings.dropout, settings.dropout
-        self._pools = [((chances >= rate) / (1 - rate)).astype(np.float32) for rate in rates]
+        self._mask_pools = [((uniform >= rate) / (1 - rate)).astype(np.float32) for rate in rates]
 
     def _views(self, vector: Floats) -> tuple[Layers, Floats]:
         parts = np.split(vector, bounds_of(np.array(list(map(np.prod, self._shapes))))[1:-1])
@@ -120,7 +123,7 @@ class NetworkObjective:
         step = Step(
             likelihood, sequences, self.transitions, GradientOptions(BEAM, 0, settings.miss_cost)
         )
-        back = Transposes.of(self.layers, 1 / (1 - settings.dropout))
+        transposes = Transposes.of(self.layers, 1 / (1 - settings.dropout))
 
         def work(shard: Shard) -> None:
             number, own, _ = shard
@@ -130,18 +133,19 @@ class NetworkObjective:
             starts, ends = own[:, 0] - reach, own[:, 1] + reach
             near = positions(np.maximum(starts, own[:, 2]), np.minimum(ends, own[:, 3]))
             dropouts = tuple(
-                _dropout(pool, seed + 3 * number + layer) for layer, pool in enumerate(self._pools)
+                _dropout(pool, seed + 3 * number + layer)
+                for layer, pool in enumerate(self._mask_pools)
             )
             forward = ForwardPass(
                 self.layers, self._inputs, np.unique(self._inputs.words[near]), dropouts
             )
             scores = forward.scores(own)
             step.differentiate(shard, scores, np.empty(len(scores), np.uint8))
-            forward.backward(own, scores, back, self._shares[number][0])
+            forward.backward(own, scores, transposes, self._shard_gradients[number][0])
 
         transition_gradient = np.zeros_like(self.transitions)
         loss = step.run(work, likelihood.team.size, transition_gradient)
-        self._shares[0][1][:] = transition_gradient
+        self._shard_gradients[0][1][:] = transition_gradient
         return loss
 
 
@@ -154,8 +158,8 @@ def _drop(values: Floats, pool: Floats, seed: int) -> None:
     """Multiply each row by a random slice of precomputed masks, which is quicker than drawing."""
     width = values.shape[1]
     for row in range(len(values)):
-        chance = extend_key(extend_key(SEED, np.uint64(seed)), np.uint64(row))
-        offset = np.int64(chance % np.uint64(len(pool) - width))
+        random_bits = extend_key(extend_key(SEED, np.uint64(seed)), np.uint64(row))
+        offset = np.int64(random_bits % np.uint64(len(pool) - width))
         for place in range(0, width, LANES):
             value = load(values, row * width + place)
             store(values, row * width + place, multiply(value, load(pool, offset + place)))
@@ -165,17 +169,19 @@ def _drop(values: Floats, pool: Floats, seed: int) -> None:
 def _adam(weights: Floats, gradients: Floats, moments: Floats, rate: float, decay: float) -> None:
     size = len(weights)
     for place in range(0, size, LANES):
-        slope = load(gradients, place)
+        gradient = load(gradients, place)
         for shard in range(1, SHARDS):
-            slope = add(slope, load(gradients, shard * size + place))
+            gradient = add(gradient, load(gradients, shard * size + place))
         # The tiny term keeps the moments of a weight that is seldom used out of denormals.
-        slope = add(slope, broadcast(1e-12))
-        mean = multiply_add(subtract(load(moments, place), slope), broadcast(_BETA1), slope)
-        square = multiply(slope, slope)
+        gradient = add(gradient, broadcast(1e-12))
+        mean = multiply_add(subtract(load(moments, place), gradient), broadcast(_BETA1), gradient)
+        square = multiply(gradient, gradient)
         square = multiply_add(
             subtract(load(moments, size + place), square), broadcast(_BETA2), square
         )
         store(moments, place, mean)
         store(moments, size + place, square)
-        move = divide(multiply(mean, broadcast(rate)), add(square_root(square), broadcast(1e-3)))
-        store(weights, place, subtract(multiply(load(weights, place), broadcast(1 - decay)), move))
+        update = divide(multiply(mean, broadcast(rate)), add(square_root(square), broadcast(1e-3)))
+        store(
+            weights, place, subtract(multiply(load(weights, place), broadcast(1 - decay)), update)
+        )

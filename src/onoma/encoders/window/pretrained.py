@@ -27,13 +27,19 @@ class Pretrained(Struct):
 def load_pretrained(encoder: WindowEncoder, batch: Batch) -> None:
     """Overwrite the layers that the package's network has. Further vectors keep their weights."""
     with PATH.open("rb") as stream:
-        known = container.decode(container.read(stream, str(PATH)), Pretrained)
+        pretrained = container.decode(container.read(stream, str(PATH)), Pretrained)
     layers, first = encoder.layers, encoder.vectors[:1]
     size = vector_size([batch.vectors[name].size for name in first])
     shapes = (size, len(layers.from_words)), layers.from_words.shape
-    if first != [known.vectors] or shapes != (known.from_vectors.shape, known.from_words.shape):
+    if first != [pretrained.vectors] or shapes != (
+        pretrained.from_vectors.shape,
+        pretrained.from_words.shape,
+    ):
         raise OnomaError(
             "The pretrained network has other units, another reach or other first vectors than "
             "the recipe's. Set pretrained = false in [network]."
         )
-    layers.from_vectors[:size], layers.from_words[:] = known.from_vectors, known.from_words
+    layers.from_vectors[:size], layers.from_words[:] = (
+        pretrained.from_vectors,
+        pretrained.from_words,
+    )

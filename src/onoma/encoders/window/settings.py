@@ -4,9 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from onoma.runtime.simd import (
-    LANES,
-)
+from onoma.runtime.simd import LANES
 
 Units = Annotated[int, Meta(ge=LANES, le=1024, multiple_of=LANES)]
 Share = Annotated[float, Meta(ge=0, le=0.9)]
@@ -33,5 +31,5 @@ class Network(Struct, forbid_unknown_fields=True):
     dropout: Share = 0.2
     miss_cost: Annotated[float, Meta(ge=0, le=10)] = 1.0
     share: Annotated[float, Meta(gt=0, le=1)] = 0.7
-    """Its weight in the tag scores. The sparse features have the rest."""
+    """The network's weight in the tag scores. The sparse features have the rest."""
     seed: Annotated[int, Meta(ge=0)] = 0

@@ -17,7 +17,7 @@ from onoma.runtime.keys import ABSENT, KeyIndex
 from onoma.runtime.simd import zeros
 
 _MAX_VALUES = 4_000
-"""Limits the attribute values of words, and those of tokens, as each step updates them all."""
+"""Limits the attribute values of words, and those of tokens, as each step updates every row."""
 
 
 class EncoderWarmStart(NamedTuple):
