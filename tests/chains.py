@@ -92,10 +92,10 @@ class Problem:
         plan = SparsityPlan(
             self.features, self.distances, self.sequences, self.gold, self.width, sparsity
         )
-        self.support = plan.support()
+        self.sparsity = plan.sparsity()
         examples = Examples(self.sequences, self.gold, self.edges, matrices)
         likelihood = Likelihood(topology_of(tags), examples, ThreadTeam(threads))
-        self.objective = Objective(likelihood, self.support, self.features)
+        self.objective = Objective(likelihood, self.sparsity, self.features)
 
     def parameters(self):
         return self.random.normal(scale=0.7, size=self.objective.size).astype(np.float32)
@@ -114,13 +114,13 @@ class Problem:
         pairs = [(feature, 1.0) for feature in of_words[words[token]]]
         return [p for p in [*pairs, *zip(of_tokens[own], values[own], strict=True)] if p[0] >= 0]
 
-    def table(self, weights, support=None):
+    def table(self, weights, sparsity=None):
         """The weights as (feature, distance + reach, tag)."""
-        support = support or self.support
-        features, slots, places = support.entries()
-        table = np.zeros((len(support), support.window))
+        sparsity = sparsity or self.sparsity
+        features, slots, places = sparsity.entries()
+        table = np.zeros((len(sparsity), sparsity.window))
         table[features, slots] = weights[places]
-        return table.reshape(len(support), -1, self.width)
+        return table.reshape(len(sparsity), -1, self.width)
 
     def scores(self, weights, sequence):
         start, end, context_start, context_end = sequence

@@ -46,15 +46,15 @@ def test_scores_reach_into_a_sequences_context_and_no_further(problem):
     inner = np.array([[1, 2, 0, 3], [5, 7, 4, 8], [7, 8, 4, 8], [8, 10, 8, 10]], np.int32)
     expected = np.concatenate([problem.scores(weights, sequence) for sequence in inner])
     by_token = np.zeros(expected.shape, np.float32)
-    problem.support.add_scores(weights, problem.features.uses(inner, problem.reach), by_token)
-    by_word = Scorer(problem.support, weights, problem.features).scores(inner, len(expected))
+    problem.sparsity.add_scores(weights, problem.features.uses(inner, problem.reach), by_token)
+    by_word = Scorer(problem.sparsity, weights, problem.features).scores(inner, len(expected))
     np.testing.assert_allclose(by_token, expected, atol=1e-5)
     np.testing.assert_allclose(by_word, expected, atol=1e-5)
 
 
 def test_weights_exist_for_the_pairs_that_were_seen_and_are_counted():
     problem = Problem(tag_set("bio", 4), LENGTHS * 3, reach=2, sparsity=0)
-    sums = np.zeros((len(problem.support), 5, problem.width))
+    sums = np.zeros((len(problem.sparsity), 5, problem.width))
     seen, pairs = sums.astype(bool), np.zeros((problem.width, problem.width))
     for start, end, _, _ in problem.sequences:
         np.add.at(pairs, (problem.gold[start + 1 : end], problem.gold[start : end - 1]), 1)
@@ -64,7 +64,7 @@ def test_weights_exist_for_the_pairs_that_were_seen_and_are_counted():
                 for tagged in range(max(token + near, start), min(token + far + 1, end)):
                     place = feature, tagged - token + 2, problem.gold[tagged]
                     seen[place], sums[place] = True, sums[place] + value
-    assert np.array_equal(problem.table(np.ones(problem.support.size)), seen)
+    assert np.array_equal(problem.table(np.ones(problem.sparsity.size)), seen)
     counts, transitions = problem.objective.split(
         observed_counts(problem.objective, problem.features.values)
     )
@@ -77,14 +77,14 @@ def test_pruning_drops_the_small_weights_and_changes_no_other(problem, smallest)
     weights = problem.objective.split(problem.parameters())[0]
     table = problem.table(weights)
     table[abs(table) <= smallest] = 0
-    kept, support, left = prune_weights(problem.support, weights, smallest)
+    kept, sparsity, left = prune_weights(problem.sparsity, weights, smallest)
     assert kept.tolist() == np.flatnonzero(table.any(axis=(1, 2))).tolist()
-    assert len(left) == support.size
-    assert not len(kept) or np.array_equal(problem.table(left, support), table[kept])
+    assert len(left) == sparsity.size
+    assert not len(kept) or np.array_equal(problem.table(left, sparsity), table[kept])
 
 
 def test_the_shapes_have_both_kinds_of_feature():
-    firsts = Problem(lengths=LENGTHS, **SHAPES[2]).support.firsts
+    firsts = Problem(lengths=LENGTHS, **SHAPES[2]).sparsity.firsts
     assert (firsts == SPARSE).any() and (firsts != SPARSE).any()
 
 

@@ -44,7 +44,7 @@ def test_the_marginal_likelihood_and_its_gradient_are_the_enumerated_ones(proble
     allowed, point = doubted(problem), problem.parameters()
     loss, gradient = problem.evaluate(point)
     assert loss == approx(marginal_loss(problem, allowed, point), rel=1e-5)
-    is_weight = np.arange(len(point)) < problem.support.size
+    is_weight = np.arange(len(point)) < problem.sparsity.size
     for direction in problem.random.normal(size=(2, len(point))) * [is_weight, ~is_weight]:
         up, down = (marginal_loss(problem, allowed, point + h * direction) for h in (1e-5, -1e-5))
         assert gradient @ direction == approx((up - down) / 2e-5, abs=1e-3)
@@ -60,10 +60,10 @@ def test_an_origin_shifts_the_parameters(problem):
 
 @pytest.mark.parametrize("count", [0, 20, 2000])
 def test_assembled_weights_are_the_sums_of_their_entries(problem, count):
-    like, random = problem.support, problem.random
+    like, random = problem.sparsity, problem.random
     features, slots = (random.integers(0, n, count, np.int32) for n in (len(like), like.window))
     values, expected = random.normal(size=count), np.zeros((len(like), like.window))
     np.add.at(expected, (features, slots), values)
-    support, weights = assemble_weights(like, features, slots, values)
-    table = problem.table(weights, support)
+    sparsity, weights = assemble_weights(like, features, slots, values)
+    table = problem.table(weights, sparsity)
     np.testing.assert_allclose(table.reshape(expected.shape), expected, atol=1e-5)

@@ -39,6 +39,13 @@ def test_a_model_that_an_earlier_release_pickled_opens(kind):
         assert answer(model, expected["text"]) == expected
 
 
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")  # scikit-learn's own version may differ
+def test_an_estimator_that_an_earlier_release_pickled_opens():
+    estimator = pickle.loads((HERE / "format-1" / "estimator.pickle").read_bytes())
+    assert estimator.predict_single([{"w": "Ulm"}, {"w": "in"}, {"w": "Ulm"}])[1:] == ["O", "LOC"]
+    assert estimator.predict_single([{"w": "Eva"}, {"w": "kam"}]) == ["PER", "O"]
+
+
 def test_the_current_format_has_a_file_of_every_kind():
     paths = list((HERE / f"format-{VERSION}").glob("*.onoma"))
     assert {path.stem for path in paths} == set(KINDS)

@@ -122,7 +122,7 @@ def test_l1_and_pruning_shrink_the_tagger():
 )
 def test_too_large_a_model_is_refused_with_its_costliest_template(monkeypatch, limit, what):
     monkeypatch.setattr(feature_indexing, limit, 100)
-    monkeypatch.setattr(feature_indexing.SparsityPlan, "support", None)
+    monkeypatch.setattr(feature_indexing.SparsityPlan, "sparsity", None)
     tags, sample = sample_of(generated(100))
     with pytest.raises(OnomaError, match=rf"{what} on this .* is word\[-1\]/word\[0\], with \d"):
         train_tagger(tags, config("shape[0]", "word[-1]/word[0]", "suffix1[0]"), sample)

@@ -18,18 +18,18 @@ def assemble_weights(
     bounds, rows = bounds_of(sizes), np.append(cell_slots, 0) // width
     firsts, limits = rows[bounds[:-1]] * width, (rows[bounds[1:] - 1] + 1) * width
     dense = (sizes * LANES >= limits - firsts) & (sizes > 1)
-    support = SparsityPattern(
+    sparsity = SparsityPattern(
         width,
         like.reach,
         np.where(dense, limits - firsts, sizes).astype(np.uint16),
         np.where(dense, firsts, SPARSE).astype(np.int16),
         cell_slots[~dense[cell_features]].astype(np.uint16),
     )
-    places = support.rows[cell_features, 0] + np.where(
+    places = sparsity.rows[cell_features, 0] + np.where(
         dense[cell_features],
         cell_slots - firsts[cell_features],
         np.arange(len(cells)) - bounds[cell_features],
     )
-    weights = zeros((support.size,))
+    weights = zeros((sparsity.size,))
     weights[places] = np.bincount(cell_numbers, values, len(cells))
-    return support, weights
+    return sparsity, weights

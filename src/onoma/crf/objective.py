@@ -196,7 +196,7 @@ class Objective:
     def __init__(
         self,
         likelihood: Likelihood,
-        support: SparsityPattern,
+        sparsity: SparsityPattern,
         features: Features,
         origin: tuple[Floats, Floats] | None = None,
     ) -> None:
@@ -204,11 +204,11 @@ class Objective:
 
         A prior then pulls the model towards `origin`, as fine-tuning needs.
         """
-        self.likelihood, self.support, self.features = likelihood, support, features
+        self.likelihood, self.sparsity, self.features = likelihood, sparsity, features
         self.origin = origin
-        self.first_transition = support.size
+        self.first_transition = sparsity.size
         self.size = self.first_transition + int(np.prod(likelihood.transition_shape))
-        self.touched = np.zeros(pad_to_lanes(len(support)), np.uint8)
+        self.touched = np.zeros(pad_to_lanes(len(sparsity)), np.uint8)
         """Marks the features whose gradient has been added to."""
 
     def split(self, vector: Floats) -> tuple[Floats, Floats]:
@@ -245,12 +245,12 @@ class Objective:
         def add_scores(shard_sequences: Ints, scores: Floats, rows: slice) -> None:
             if len(shard_sequences):
                 shards[rows.start] = (
-                    (uses := self.features.uses(shard_sequences, self.support.reach, dropout)),
+                    (uses := self.features.uses(shard_sequences, self.sparsity.reach, dropout)),
                     rows,
                 )
-                self.support.add_scores(weights, uses, scores)
+                self.sparsity.add_scores(weights, uses, scores)
                 if self.origin:
-                    self.support.add_scores(self.origin[0], uses, scores)
+                    self.sparsity.add_scores(self.origin[0], uses, scores)
 
         loss, errors, nonzero_rows = self.likelihood.evaluate(
             sequences, add_scores, transitions, self.split(gradient)[1], options
@@ -260,7 +260,7 @@ class Objective:
         def collect(part: int) -> None:
             share = range(blocks * part // parts * LANES, blocks * (part + 1) // parts * LANES)
             for _, (uses, rows) in sorted(shards.items()):
-                self.support.add_gradient(
+                self.sparsity.add_gradient(
                     gradient, uses, errors[rows], nonzero_rows[rows], share, self.touched
                 )
             if on_complete:

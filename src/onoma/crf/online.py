@@ -105,7 +105,7 @@ class _State:
         def step(share: range) -> None:
             marks = objective.touched[share.start : share.stop].view(np.uint64)
             rows = self._touched_rows[share.start : share.stop]
-            count = _take_touched(marks, objective.support.rows[share.start :], rows)
+            count = _take_touched(marks, objective.sparsity.rows[share.start :], rows)
             _adagrad_step(*vectors, rows[:count], rate)
 
         loss, regularised_batches = 0.0, 0

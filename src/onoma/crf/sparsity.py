@@ -45,7 +45,7 @@ class SparsityPlan:
         self.sizes[dense] = slots[dense]
         self._firsts = np.where(dense, ranges[:, 0], SPARSE).astype(np.int16)
 
-    def support(self) -> SparsityPattern:
+    def sparsity(self) -> SparsityPattern:
         slots = np.empty(self.sizes[self._firsts == SPARSE].sum(), np.uint16)
         _list_slots(self._seen, self._firsts, slots)
         return SparsityPattern(
@@ -54,24 +54,24 @@ class SparsityPlan:
 
 
 def prune_weights(
-    support: SparsityPattern, weights: Floats, smallest: float
+    sparsity: SparsityPattern, weights: Floats, smallest: float
 ) -> tuple[Ints, SparsityPattern, Floats]:
     """Drop the weights no larger than `smallest`. Return the kept features, pattern and weights.
 
     A dense feature stays dense, with zeros, unless few of its weights are left.
     """
-    sizes, firsts = np.empty_like(support.sizes), np.empty_like(support.firsts)
+    sizes, firsts = np.empty_like(sparsity.sizes), np.empty_like(sparsity.firsts)
     slots, sparse, dense = (
         np.empty(len(weights), np.uint16),
         *np.empty((2, len(weights)), np.float32),
     )
     counts = _prune(
-        support.rows, support.slots, weights, smallest, sizes, firsts, slots, sparse, dense
+        sparsity.rows, sparsity.slots, weights, smallest, sizes, firsts, slots, sparse, dense
     )
     sparse[counts[0] : pad_to_lanes(counts[0])] = 0
     kept = np.flatnonzero(sizes).astype(np.int32)
     smaller = SparsityPattern(
-        support.width, support.reach, sizes[kept], firsts[kept], slots[: counts[0]].copy()
+        sparsity.width, sparsity.reach, sizes[kept], firsts[kept], slots[: counts[0]].copy()
     )
     return kept, smaller, np.concatenate([sparse[: pad_to_lanes(counts[0])], dense[: counts[1]]])
 

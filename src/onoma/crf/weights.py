@@ -121,17 +121,17 @@ class SparsityPattern(Struct, dict=True):
 class Scorer:
     """Scores for fixed weights, which are summed once per distinct word and not per token."""
 
-    def __init__(self, support: SparsityPattern, weights: Floats, features: Features) -> None:
-        self._support, self._weights = support, weights
+    def __init__(self, sparsity: SparsityPattern, weights: Floats, features: Features) -> None:
+        self._sparsity, self._weights = sparsity, weights
         self._token_features = Features(features.words, _NO_WORDS, *features[2:])
-        self._sums = support.windows(weights, features.of_words)
+        self._sums = sparsity.windows(weights, features.of_words)
         self._places = np.arange(len(self._sums), dtype=np.int32)[:, None]
 
     def scores(self, sequences: Ints, tokens: int) -> Floats:
-        scores, reach = zeros((tokens, self._support.width)), self._support.reach
+        scores, reach = zeros((tokens, self._sparsity.width)), self._sparsity.reach
         add_windows(self._sums, self._places, self._token_features.words, sequences, scores, False)
         if len(self._token_features.of_tokens):
-            self._support.add_scores(
+            self._sparsity.add_scores(
                 self._weights, self._token_features.uses(sequences, reach), scores
             )
         return scores

@@ -54,6 +54,6 @@ def _head(output: Linear, crf: Crf) -> Head:
 def _tagger(head: Head, crf: Crf) -> Tagger:
     """It has no sparse features."""
     sizes, firsts, slots = (np.empty(0, kind) for kind in (np.uint16, np.int16, np.uint16))
-    support = SparsityPattern(crf.width, 0, sizes, firsts, slots)
-    sparse = KeyIndex(np.empty(0, np.uint64)), support, np.empty(0, np.float32)
+    sparsity = SparsityPattern(crf.width, 0, sizes, firsts, slots)
+    sparse = KeyIndex(np.empty(0, np.uint64)), sparsity, np.empty(0, np.float32)
     return Tagger(crf.tags, [], *sparse, crf.transitions.detach().cpu().numpy().copy(), head=head)

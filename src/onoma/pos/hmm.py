@@ -106,9 +106,9 @@ class _Weights:
         features, slots = np.divmod(cells, len(tags))
         width, listed = pad_to_lanes(len(tags)), np.full(len(keys), SPARSE, np.int16)
         sizes = np.bincount(features).astype(np.uint16)
-        support = SparsityPattern(width, 0, sizes, listed, slots.astype(np.uint16))
-        weights = np.zeros(support.size, np.float32)
+        sparsity = SparsityPattern(width, 0, sizes, listed, slots.astype(np.uint16))
+        weights = np.zeros(sparsity.size, np.float32)
         weights[: len(cells)] = values[present][firsts]
         transitions = np.zeros((1, width, width), np.float32)
         transitions[0, : len(tags), : len(tags)] = steps
-        return Tagger(tags, self._templates, KeyIndex(keys), support, weights, transitions)
+        return Tagger(tags, self._templates, KeyIndex(keys), sparsity, weights, transitions)

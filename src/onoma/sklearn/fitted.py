@@ -5,7 +5,7 @@ from io import BytesIO
 from typing import Any, BinaryIO
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
 from onoma.crf import lattice
 from onoma.crf.features import Features
@@ -28,15 +28,15 @@ class Weights(Struct, dict=True):
     """The model without the names of its features."""
 
     labels: list[str]
-    support: SparsityPattern
+    sparsity: SparsityPattern = field(name="support")
     states: np.ndarray
     transitions: np.ndarray
     """[to, from]"""
 
     def __post_init__(self) -> None:
         width = pad_to_lanes(len(self.labels))
-        require(self.support.width == width and not self.support.reach, "labels")
-        require_array(self.states, np.float32, (self.support.size,), "weights")
+        require(self.sparsity.width == width and not self.sparsity.reach, "labels")
+        require_array(self.states, np.float32, (self.sparsity.size,), "weights")
         require_array(self.transitions, np.float32, (width, width), "transitions")
         require(np.isfinite(self.states).all() and np.isfinite(self.transitions).all(), "weights")
 
@@ -46,9 +46,9 @@ class Weights(Struct, dict=True):
 
     def scores(self, features: Features) -> Floats:
         count = len(features.words)
-        scores = zeros((count, self.support.width))
+        scores = zeros((count, self.sparsity.width))
         uses = features.uses(np.array([[0, count, 0, count]], np.int32), 0)
-        self.support.add_scores(self.states, uses, scores)
+        self.sparsity.add_scores(self.states, uses, scores)
         return scores
 
     def best(self, features: Features, bounds: Ints) -> Ints:
@@ -79,7 +79,7 @@ class FittedModel(Struct, dict=True, forbid_unknown_fields=True):
     weights: Weights
 
     def __post_init__(self) -> None:
-        require(len(self.attributes) == len(self.index) == len(self.weights.support), "features")
+        require(len(self.attributes) == len(self.index) == len(self.weights.sparsity), "features")
 
     @classmethod
     def read(cls, stream: BinaryIO, name: str) -> "FittedModel":
@@ -118,7 +118,7 @@ class FittedModel(Struct, dict=True, forbid_unknown_fields=True):
 
     @cached_property
     def state_features(self) -> dict[tuple[str, str], float]:
-        features, tags, places = self.weights.support.entries()
+        features, tags, places = self.weights.sparsity.entries()
         values = self.weights.states[places]
         kept = (values != 0) & (tags < len(self._labels))
         names = np.array(self.attributes, object)[features[kept]]

@@ -45,12 +45,16 @@ class Instances(NamedTuple):
 
     @classmethod
     def of(cls, objective: Objective, trainable: Floats) -> "Instances":
-        likelihood, support, features = objective.likelihood, objective.support, objective.features
+        likelihood, sparsity, features = (
+            objective.likelihood,
+            objective.sparsity,
+            objective.features,
+        )
         sequences = np.concatenate(runs_by_length(likelihood))
         tokens, bounds = tokens_of(sequences), bounds_of(sequences[:, 1] - sequences[:, 0])
-        uses = np.bincount(features.of_tokens[features.values != 0], minlength=len(support))
-        sparse = support.firsts == SPARSE
-        rows, entries = int(uses[~sparse].sum()), int((uses * support.sizes)[sparse].sum())
+        uses = np.bincount(features.of_tokens[features.values != 0], minlength=len(sparsity))
+        sparse = sparsity.firsts == SPARSE
+        rows, entries = int(uses[~sparse].sum()), int((uses * sparsity.sizes)[sparse].sum())
         instances = cls(
             bounds, likelihood.examples.gold[tokens],
             np.zeros(len(tokens) + 1, np.uint64), np.empty(rows, np.uint32),
@@ -59,7 +63,7 @@ class Instances(NamedTuple):
             np.empty(entries, np.float32), np.empty(entries, np.uint32),
             trainable, int(likelihood.topology.opening.sum()),
         )  # fmt: skip
-        _resolve(tokens, *features[2:], support.rows, support.slots, support.width, instances)
+        _resolve(tokens, *features[2:], sparsity.rows, sparsity.slots, sparsity.width, instances)
         return instances
 
     @property

@@ -81,12 +81,12 @@ def fit(
     data.parts.clear()
     dev_features = dev.features(index) if dev else None
     examples = Examples(spans_of(data.bounds), gold, np.zeros_like(gold), 1)
-    support = _sparsity_pattern(
+    sparsity = _sparsity_pattern(
         features, examples, len(index), len(labels), algorithm.all_possible_states
     )
     with ThreadTeam(threads) as team:
         likelihood = Likelihood(topology_of(TagSet("plain", tuple(labels))), examples, team)
-        objective = Objective(likelihood, support, features)
+        objective = Objective(likelihood, sparsity, features)
         trainable = _trainable_mask(objective, len(labels), algorithm)
         iterations = algorithm.iterations(objective, Instances.of(objective, trainable))
         log.begin(int(np.count_nonzero(trainable)))
@@ -97,13 +97,13 @@ def fit(
             states, transitions = objective.split(iteration.parameters)
             log.add(iteration)
             if dev and dev_features:
-                weights = Weights(labels, support, states, transitions[0])
+                weights = Weights(labels, sparsity, states, transitions[0])
                 found = np.array(labels, object)[weights.best(dev_features, dev.bounds)]
                 log.evaluate(dev.labels, found.tolist(), dev.bounds, labels)
             log.show()
     log.end()
-    kept, support, states = prune_weights(support, states, 0.0)
-    weights = Weights(labels, support, states, transitions[0].copy())
+    kept, sparsity, states = prune_weights(sparsity, states, 0.0)
+    weights = Weights(labels, sparsity, states, transitions[0].copy())
     return FittedModel(names[kept].tolist(), KeyIndex(index.keys[kept]), weights)
 
 
@@ -113,7 +113,9 @@ def _sparsity_pattern(
     width = pad_to_lanes(label_count)
     if not every_label:
         distances = np.zeros((count, 2), np.int32)
-        return SparsityPlan(features, distances, examples.sequences, examples.gold, width).support()
+        return SparsityPlan(
+            features, distances, examples.sequences, examples.gold, width
+        ).sparsity()
     if count * width > MAX_WEIGHTS:
         raise OnomaError(
             f"all_possible_states makes {count * width:,} weights from {count:,} attributes, and "
@@ -128,7 +130,7 @@ def _trainable_mask(objective: Objective, label_count: int, algorithm: Algorithm
     trainable = observed_counts(objective, NO_VALUES).clip(max=1)
     states, transitions = objective.split(trainable)
     if algorithm.all_possible_states:
-        states.reshape(-1, objective.support.width)[:, :label_count] = 1
+        states.reshape(-1, objective.sparsity.width)[:, :label_count] = 1
     if algorithm.all_possible_transitions:
         transitions[0, :label_count, :label_count] = 1
     if algorithm.min_freq > 0 or objective.features.values.min(initial=0) < 0:

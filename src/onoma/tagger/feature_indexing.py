@@ -59,7 +59,7 @@ def index_features(
     check_limit(np.bincount(template_ids), MAX_PLANNING_BYTES * 8 // window, "features", templates)
     plan = SparsityPlan(features, distances[template_ids], sequences, gold, width)
     check_limit(np.bincount(template_ids, plan.sizes), MAX_WEIGHTS, "weights", templates)
-    return index, features, plan.support()
+    return index, features, plan.sparsity()
 
 
 def build_transition_feature(template: Template, batch: Batch, width: int) -> TransitionFeature:
