@@ -5,10 +5,12 @@ from typing import Generic, cast
 
 from msgspec import Struct
 
-from onoma.annotators.base import BuildContext, Spec
+from onoma.annotators.base import BuildContext, Spec, forms_after
 from onoma.annotators.encoder import TokenStates
 from onoma.annotators.kinds import Kind, read_with_annotators
 from onoma.errors import OnomaError
+from onoma.features.attributes import is_built_in
+from onoma.runtime.arrays import require
 from onoma.text.language import Language
 
 
@@ -17,6 +19,14 @@ class _Source(Struct, Generic[Kind]):
 
     language: Language
     annotators: list[Kind]
+
+    def __post_init__(self) -> None:
+        """They run on the corpus before the new model, which checks them again, is made."""
+        for place, annotator in enumerate(self.annotators):
+            earlier = self.annotators[:place]
+            unknown = set(annotator.reads()).difference(*(a.attributes() for a in earlier))
+            require(all(is_built_in(name, forms_after(earlier)) for name in unknown), "attributes")
+            require(annotator.can_follow(earlier), "order of annotators")
 
 
 class EncoderSpec(Spec, tag="encoder"):
@@ -35,7 +45,7 @@ class EncoderSpec(Spec, tag="encoder"):
                 f'for "{context.language.code}". Give both the same --language.'
             )
         for annotator in source.annotators:
-            if isinstance(annotator, TokenStates) and annotator.can_follow(context.built):
+            if isinstance(annotator, TokenStates):
                 return annotator
             context.built.append(annotator)
         raise OnomaError(f"{self.file} has no encoder. `onoma distil` makes a model with one.")

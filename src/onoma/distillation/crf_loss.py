@@ -26,12 +26,8 @@ class Crf(nn.Module):
 
     def __init__(self, tags: TagSet, depth: int, parent_labels: Sequence[str]) -> None:
         super().__init__()
-        self.tags, self.depth, self.width, self._topology = (
-            tags,
-            depth,
-            pad_to_lanes(len(tags)),
-            topology_of(tags),
-        )
+        self.tags, self.depth, self.width = tags, depth, pad_to_lanes(len(tags))
+        self._topology = topology_of(tags)
         keys = [key_of(f"{position}-{label}") for label in parent_labels for position in "BILU"]
         self.parents = KeyIndex(np.sort(np.array(keys, np.uint64)))
         self.parent_scores = nn.Parameter(torch.zeros(len(keys), self.width))
@@ -46,9 +42,8 @@ class Crf(nn.Module):
         marginals, sequences = zeros(wanted.shape), np.stack([bounds[:-1], bounds[1:]] * 2, axis=1)
         marginals[:] = scores.detach().cpu().numpy()
         expectations(marginals, sequences, np.zeros(len(wanted), np.int32), chain, _BEAM, flows)
-        return _dot(scores, marginals - wanted) + _dot(
-            self.transitions, flows * chain.factors - counts
-        )
+        expected = flows * chain.factors
+        return _dot(scores, marginals - wanted) + _dot(self.transitions, expected - counts)
 
 
 def _dot(tensor: Tensor, gradient: Floats) -> Tensor:

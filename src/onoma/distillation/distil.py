@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 from onoma import languages
 from onoma.errors import OnomaError
@@ -67,13 +67,25 @@ def distil(
     for name, given, documents in (("gold", gold, training), ("dev", dev, held_out)):
         if given is not None:
             require_entities(documents, name)
-    job = Job(_items(texts), teachers, training, held_out, languages.language(language))
+    rules = languages.language(language)
+    with _work_folder(work) as folder, torch_settings(count):
+        job = Job(_items(texts), teachers, training, held_out, rules)
+        return Model(job.run(tokens, epochs, folder, count, progress or (lambda *_: None)), threads)
+
+
+@contextmanager
+def _work_folder(work: PathLike | None) -> Iterator[Path]:
+    """Entering fails at once if the folder cannot be written."""
     with TemporaryDirectory(prefix="onoma-") if work is None else nullcontext(work) as folder:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        with torch_settings(count):
-            return Model(
-                job.run(tokens, epochs, Path(folder), count, progress or (lambda *_: None)), threads
-            )
+        try:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise OnomaError(
+                f"Cannot keep the work in {folder}: {error.strerror}. Give --work a folder that "
+                "you may write."
+            ) from None
+        yield Path(folder)
 
 
 def _items(texts: PathLike | Iterable[Item | os.PathLike[str]]) -> Iterator[Item]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
 from onoma.annotators.base import Annotator
@@ -21,7 +22,7 @@ from onoma.distillation.student_inputs import Features
 from onoma.distillation.student_training import Schedule, train_student
 from onoma.distillation.targets import Targets
 from onoma.distillation.teacher_training import fine_tune
-from onoma.distillation.teachers import Ensemble, OnomaTeacher, Teacher
+from onoma.distillation.teachers import Ensemble, OnomaTeacher, Teacher, tag_names
 from onoma.distillation.transformer import TransformerTeacher
 from onoma.document import Document
 from onoma.errors import OnomaError
@@ -29,6 +30,7 @@ from onoma.formats.corpora import labels_in
 from onoma.model.inputs import Item
 from onoma.model.pipeline import Pipeline
 from onoma.model.recogniser import Model, load, ready_models
+from onoma.runtime.arrays import positions
 from onoma.runtime.paths import PathLike
 from onoma.text.language import Language
 from onoma.training.trainer import Progress, Trainer, calibrate_on
@@ -68,6 +70,7 @@ class Job:
             )
         held_out = 0 if dev else min(round(size * _HELD_OUT_SHARE), _MAX_HELD_OUT)
         self._held_out, self._pool = split_at(pool, held_out)
+        self._check_weights()
 
     def run(
         self, tokens: int, epochs: float | None, work: Path, threads: int, progress: Progress
@@ -114,6 +117,15 @@ class Job:
         if dev and dev.isdisjoint(known):
             raise OnomaError(f"{theirs}, and the dev corpus has none of them. Rename its labels.")
 
+    def _check_weights(self) -> None:
+        """Load each transformer now, so that a broken one does not fail after another's work."""
+        for teacher in self._given:
+            if isinstance(teacher, TransformerTeacher):
+                _ = teacher.model
+            elif isinstance(teacher, Pretrained):
+                assert self._gold
+                teacher.load(tag_names(self._gold.tag_sets))
+
     def _ensemble(self, work: Path, progress: Progress) -> Ensemble:
         teachers: list[Teacher] = []
         for teacher in self._given:
@@ -137,12 +149,8 @@ class _Student:
         work: Path,
         progress: Progress,
     ) -> None:
-        self._tag_sets, self._features, self._work, self._progress = (
-            ensemble.tag_sets,
-            features,
-            work,
-            progress,
-        )
+        self._tag_sets, self._features = ensemble.tag_sets, features
+        self._work, self._progress = work, progress
         self._labeller, self.labelled_tokens = Labeller(ensemble, work), 0
         self._sentences = list(gold.sentences) if gold else []
         self._targets = [gold.targets(self._tag_sets, self._complete_gold)] if gold else []
@@ -150,10 +158,8 @@ class _Student:
 
     def label_in_rounds(self, pool: list[Words], budget: int, threads: int) -> None:
         """Whatever an earlier run had labelled comes first, and counts towards the budget."""
-        budget, cached = (
-            min(budget, size := int(token_bounds(pool)[-1])),
-            self._labeller.has_labelled,
-        )
+        size, cached = int(token_bounds(pool)[-1]), self._labeller.has_labelled
+        budget = min(budget, size)
         self._add([sentence for sentence in pool if cached(sentence)], budget)
         pool = [sentence for sentence in pool if not cached(sentence)]
         for share in _ROUNDS if budget < size else [1.0]:
@@ -168,6 +174,7 @@ class _Student:
             self._add(chosen, budget)
 
     def train(self, epochs: float | None, stage: str) -> Pipeline[Annotator]:
+        self._sort()
         language = self._features.language
         data = Dataset(self._sentences, self._targets, self._gold_count, self._tag_sets, language)
         if not len(data.levels[0].starts):
@@ -178,6 +185,16 @@ class _Student:
         progress = partial(self._progress, stage)
         student = train_student(data, self._features, Shape(), schedule, self._work, progress)
         return export(student, self._features, data)
+
+    def _sort(self) -> None:
+        """A resumed run collects the sentences in another order, and must find its checkpoint."""
+        keys = [sentence.key() for sentence in self._sentences[self._gold_count :]]
+        labelled = np.array(keys, np.uint64).argsort() + self._gold_count
+        order = np.append(np.arange(self._gold_count), labelled)
+        bounds = token_bounds(self._sentences)
+        rows = positions(bounds[order], bounds[order + 1])
+        self._targets = [Targets.joined(self._targets).take(rows)]
+        self._sentences = [self._sentences[number] for number in order.tolist()]
 
     def _add(self, sentences: list[Words], budget: int) -> None:
         self._targets += self._label(sentences, "Labelling", self.labelled_tokens, budget)
@@ -192,6 +209,8 @@ class _Student:
 
     def _label(self, sentences: list[Words], stage: str, done: int, total: int) -> list[Targets]:
         parts = []
+        if sentences:
+            self._progress(stage, min(done, total), total)
         for part in self._labeller.label(sentences):
             parts.append(part)
             self._progress(stage, min(done := done + part.tags.shape[1], total), total)

@@ -68,6 +68,5 @@ def word_logits(model: Any, batch: list[Window]) -> tuple[list[int], torch.Tenso
     mask = torch.arange(length) < torch.tensor([[len(window.ids)] for window in batch])
     logits = model(input_ids=ids.to(device()), attention_mask=mask.long().to(device())).logits
     places = [row * length + place for row, window in enumerate(batch) for place in window.places]
-    return [token for window in batch for token in window.tokens], logits.flatten(0, 1)[
-        places
-    ].float()
+    tokens = [token for window in batch for token in window.tokens]
+    return tokens, logits.flatten(0, 1)[places].float()

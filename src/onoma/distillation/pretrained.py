@@ -1,7 +1,7 @@
 """Loading a Hugging Face model by name or from a folder, without running any code of its own."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ class Pretrained:
             self.tokeniser: Any = transformers.AutoTokenizer.from_pretrained(
                 name, config=self.config, add_prefix_space=True, trust_remote_code=False
             )
+            self._check_tokeniser()
 
     @property
     def has_head(self) -> bool:
@@ -41,9 +42,10 @@ class Pretrained:
 
     def tag_names(self) -> list[str]:
         names = [self.config.id2label[number] for number in range(self.config.num_labels)]
-        if _DEFAULT_LABEL in names or "O" not in names:
+        if _DEFAULT_LABEL in names or "O" not in names or len(names) == 1:
+            more = ", and so on" if names[4:] else ""
             raise OnomaError(
-                f'The teacher "{self.name}" has the tags {", ".join(names[:4])}, and so on. '
+                f'The teacher "{self.name}" has the tags {", ".join(names[:4])}{more}. '
                 "Expected O and entity tags such as B-PER, under id2label in its config.json."
             )
         return names
@@ -56,19 +58,47 @@ class Pretrained:
         files = sorted(path for path in folder.iterdir() if path.is_file())
         return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
 
-    def load(self, **settings: Any) -> Any:
-        """Return the model with a head for tokens. `settings` overrule its configuration."""
-        config = type(self.config).from_dict(self.config.to_dict() | settings)
+    def load(self, new_tags: Sequence[str] = ()) -> Any:
+        """Return the model with its own head, or with an untrained one for these tags."""
+        settings = self.config.to_dict()
+        if new_tags:
+            settings |= {
+                "id2label": dict(enumerate(new_tags)),
+                "label2id": {name: number for number, name in enumerate(new_tags)},
+                "attention_probs_dropout_prob": 0.0,
+            }
         with self._loading():
             # On short sentences, plain attention is faster than the fused kernels.
-            return transformers.AutoModelForTokenClassification.from_pretrained(
+            model, report = transformers.AutoModelForTokenClassification.from_pretrained(
                 self.name,
-                config=config,
+                config=type(self.config).from_dict(settings),
                 attn_implementation="eager",
                 dtype="float32",
-                ignore_mismatched_sizes=bool(settings),
+                ignore_mismatched_sizes=True,
+                output_loading_info=True,
                 trust_remote_code=False,
             )
+        # transformers fills in random numbers for the weights that it does not find.
+        absent = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+        needed = f"{model.base_model_prefix}." if new_tags else ""
+        if absent := {key for key in absent if key.startswith(needed)}:
+            raise OnomaError(
+                f'The teacher "{self.name}" has no weights that fit {min(absent)}. It is '
+                "incomplete, or it needs its own code, which Onoma never runs. Name another."
+            )
+        return model
+
+    def _check_tokeniser(self) -> None:
+        """Where its files are missing, transformers makes a tokeniser without a vocabulary."""
+        tokeniser = self.tokeniser
+        if not tokeniser.is_fast or len(tokeniser) <= len(tokeniser.all_special_ids) + 1:
+            raise OnomaError(
+                f'The teacher "{self.name}" has no fast tokeniser, which is needed to match its '
+                "pieces to words. Save one beside the weights, as tokenizer.json."
+            )
+        # Many tokenisers do not state their model's limit. RoBERTa reserves two positions.
+        if (positions := getattr(self.config, "max_position_embeddings", 0)) > 0:
+            tokeniser.model_max_length = min(tokeniser.model_max_length, positions - 2)
 
     def _model_type(self, settings: dict[str, Any]) -> str:
         """Older configurations name only an architecture, such as BertForMaskedLM."""

@@ -97,6 +97,19 @@ def allowed_tags(gold: Gold, tag_sets: Sequence[TagSet]) -> list[np.ndarray]:
     return allowed
 
 
+def open_spans(probabilities: Floats, bounds: Ints) -> None:
+    """An I-x can be no likelier than x on the token before, so move the excess to B-x.
+
+    IOB1 and plain tags open most spans with I-x. Put after another name, such a span would join it.
+    """
+    opening, continuing = probabilities[:, 1:-1:2], probabilities[:, 2::2]
+    available = np.roll(opening + continuing, 1, axis=0)
+    available[bounds[:-1]] = 0
+    excess = np.maximum(continuing - available, 0)
+    opening += excess
+    continuing -= excess
+
+
 @kernel
 def match_marginals(probabilities: Floats, bounds: Ints, counts: Floats, left: Floats) -> None:
     """Turn tag probabilities into the marginals of a legal BIO chain, and count its transitions.

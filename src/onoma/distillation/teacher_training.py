@@ -36,15 +36,10 @@ def fine_tune(encoder: Pretrained, gold: GoldData, work: Path, progress: Progres
     names, keys = tag_names(gold.tag_sets), [sentence.key() for sentence in gold.sentences]
     folder = work / f"teacher-{fingerprint(encoder.identity(), names, keys, allowed)}"
     if not folder.exists():
-        labels = {
-            "id2label": dict(enumerate(names)),
-            "label2id": {n: i for i, n in enumerate(names)},
-        }
-        model = encoder.load(**labels, attention_probs_dropout_prob=0.0).to(hardware.device())
-        checkpoint, sizes = (
-            Checkpoint(folder.with_suffix(".checkpoint")),
-            list(map(len, gold.tag_sets)),
-        )
+        torch.manual_seed(0)
+        model = encoder.load(names).to(hardware.device())
+        checkpoint = Checkpoint(folder.with_suffix(".checkpoint"))
+        sizes = list(map(len, gold.tag_sets))
         plan = _plan(encoder.tokeniser, gold)
         _train(model, plan, torch.from_numpy(allowed), sizes, checkpoint, progress)
         with atomic_folder(folder) as partial, quietly():

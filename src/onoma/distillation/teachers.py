@@ -8,7 +8,8 @@ import numpy as np
 
 from onoma.annotators.base import Annotator
 from onoma.crf.lattice import tokens_of
-from onoma.distillation.corpus import Words, to_document
+from onoma.distillation.corpus import Words, to_document, token_bounds
+from onoma.distillation.targets import open_spans
 from onoma.features.batch import whole_sentences
 from onoma.model.inputs import Group
 from onoma.model.pipeline import Pipeline
@@ -120,12 +121,13 @@ class Ensemble:
         self, sentences: Sequence[Words], ask: Callable[[Teacher], list[Floats]] | None = None
     ) -> list[Floats]:
         """`ask` may supply a teacher's probabilities of these sentences from a cache."""
-        size = sum(len(sentence.words) for sentence in sentences)
-        sums = [np.zeros((size, len(tags)), np.float32) for tags in self.tag_sets]
+        bounds = token_bounds(sentences)
+        sums = [np.zeros((bounds[-1], len(tags)), np.float32) for tags in self.tag_sets]
         votes = [np.zeros(len(tags), np.float32) for tags in self.tag_sets]
         for teacher in self.teachers:
             levels = ask(teacher) if ask else teacher.probabilities(sentences)
             for depth, (tags, level) in enumerate(zip(teacher.tag_sets, levels, strict=True)):
+                open_spans(level, bounds)
                 columns = list(map(self.tag_sets[depth].names().index, tags.names()))
                 sums[depth][:, columns] += level
                 votes[depth][columns] += 1
