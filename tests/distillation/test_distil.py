@@ -114,12 +114,17 @@ def test_the_student_imitates_its_teacher(tagger, log, tmp_path):
     assert card["teacher"]["F1"] == 100 and card["student"]["F1"] > 95
     model.save(tmp_path / "student.onoma")
     assert names(onoma.load(tmp_path / "student.onoma")(TEXT)) == FOUND
-    assert "bert" not in str(onoma.inspect(model)) and tagger.name in str(onoma.inspect(model))
+    assert card["teachers"] == [str(tagger)] and "teachers" in str(onoma.inspect(model))
 
     products = corpus(60, ["They bought a [PRODUCT {word} 3000 ] today ."])
     continued = onoma.train(products, start=model, threads=1)
     assert names(continued(TEXT)) == FOUND
-    assert names(continued("They bought a tavoka 3000 today .")) == [("tavoka 3000", "PRODUCT", 0)]
+    recipe = tmp_path / "recipe.toml"
+    recipe.write_text(
+        'extends = "default"\n[[annotator]]\nkind = "encoder"\nfile = "student.onoma"'
+    )
+    for new in (continued, onoma.train(products, recipe=recipe, language="en", threads=1)):
+        assert names(new("They bought a tavoka 3000 today .")) == [("tavoka 3000", "PRODUCT", 0)]
 
 
 def test_teachers_with_different_labels_are_joined(tagger):
@@ -232,7 +237,7 @@ def test_resumed_fine_tuning_ends_with_the_same_weights(encoder, log, tmp_path, 
 @pytest.mark.slow
 def test_a_real_teacher_from_the_hub_is_distilled():
     text = [line.replace(" .", ".") for line in texts(650)]
-    model = onoma.distil(text, teacher="dslim/bert-base-NER", language="en", epochs=10)
+    model = distil(text, teacher="dslim/bert-base-NER", epochs=10)
     assert model.labels == ["LOC", "MISC", "ORG", "PER"]
     assert names(model(TEXT)) == FOUND
     card = model.card["distillation"]
