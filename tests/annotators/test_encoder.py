@@ -14,6 +14,8 @@ from stored.making import DISTILLED, SOURCES, TEXTS, corpus
 
 import onoma
 from onoma import OnomaError
+from onoma.features.batch import whole_sentences
+from onoma.model.inputs import Group
 from onoma.runtime import container
 
 TEXT = "Frau Ottilie Kranich leitet die Sparkasse Weimar."
@@ -177,6 +179,20 @@ def test_a_recipe_borrows_the_encoder(tmp_path):
     assert names(model(TEXT)) == FOUND
     why = explanation(model, BOUGHT, "Turbo 3000")
     assert why.label == "PRODUCT" and '"3000" in its context' in [c.name for c in why.contributions]
+
+
+def test_a_new_label_leaves_the_scores_of_the_old_ones_as_they_were():
+    def by_tag(model):
+        _, batch = model.parts.prepare(Group.of(TEXT))
+        tagger = model.parts.levels[0].tagger
+        [(_, scores)] = tagger.emissions(batch, whole_sentences(batch))
+        return dict(zip(tagger.tags.names(), scores.T, strict=False))
+
+    old = by_tag(onoma.load(DISTILLED))
+    new = by_tag(onoma.train(products(), start=DISTILLED, threads=1))
+    assert new.keys() - old.keys() == {"B-PRODUCT", "I-PRODUCT"}
+    for tag, scores in old.items():
+        assert new[tag] == pytest.approx(scores, abs=1e-3)
 
 
 def test_continuing_adds_a_label_and_keeps_the_others(tmp_path):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from llvmlite import binding
 
 from onoma.encoders.contextual.convolutions import Convolutions
+from onoma.encoders.contextual.dot_products import processor_features
 from onoma.encoders.contextual.quantised import Linear, dequantise, quantise
 from onoma.encoders.contextual.rows import EPSILON, STEPS, ZERO
 
@@ -18,7 +18,7 @@ PROCESSORS = {
     "AVX-512 VNNI": ("x86-64-v4", "+avx2,+avx512f,+avx512bw,+avx512vl,+avx512vnni"),
     "AVX-VNNI": ("x86-64-v3", "+avx2,+avxvnni"),
     "AVX2": ("x86-64-v3", "+avx2"),
-    "ARM dot product": ("generic", "+neon,+dotprod"),
+    "ARM dot product": ("generic", "+dotprod"),
     "portable": ("generic", ""),
 }
 
@@ -90,8 +90,7 @@ def test_the_convolutions_compute_what_their_formulas_say():
 @pytest.mark.parametrize("name", PROCESSORS)
 def test_every_instruction_set_gives_the_same_bytes(name, tmp_path):
     processor, features = PROCESSORS[name]
-    host = binding.get_host_cpu_features()
-    if not all(host.get(feature[1:]) for feature in features.split(",") if feature):
+    if not processor_features().issuperset(filter(None, features.split(","))):
         pytest.skip(f"this {platform.machine()} processor has no {name}")
     script = f"""if True:
         import runpy, sys

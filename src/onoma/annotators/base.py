@@ -11,9 +11,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from onoma.errors import OnomaError, choices
-from onoma.features.attributes import FORMS
+from onoma.features.attributes import FORMS, is_built_in
 from onoma.features.batch import Batch
 from onoma.languages import FOLDER
+from onoma.runtime.arrays import require
 from onoma.text.language import Language
 
 
@@ -61,6 +62,21 @@ def run_annotators(annotators: Iterable[Annotator], batch: Batch) -> None:
 def forms_after(annotators: Sequence[Annotator]) -> list[str]:
     """Return the word forms that exist once these annotators have run."""
     return [*FORMS, *(form for annotator in annotators for form in annotator.forms())]
+
+
+def require_inputs(
+    names: Iterable[str], annotators: Sequence[Annotator], columns: Iterable[str] = ()
+) -> None:
+    """Require that each attribute is built in, among the columns, or written by an annotator."""
+    unknown = set(names).difference(columns, *(a.attributes() for a in annotators))
+    require(all(is_built_in(name, forms_after(annotators)) for name in unknown), "attributes")
+
+
+def require_order(annotators: Sequence[Annotator], columns: Sequence[str] = ()) -> None:
+    """Require that what each annotator reads is there when it runs."""
+    for place, annotator in enumerate(annotators):
+        require_inputs(annotator.reads(), annotators[:place], columns)
+        require(annotator.can_follow(annotators[:place]), "order of annotators")
 
 
 @dataclass

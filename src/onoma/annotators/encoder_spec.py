@@ -5,12 +5,10 @@ from typing import Generic, cast
 
 from msgspec import Struct
 
-from onoma.annotators.base import BuildContext, Spec, forms_after
+from onoma.annotators.base import BuildContext, Spec, require_order
 from onoma.annotators.encoder import TokenStates
 from onoma.annotators.kinds import Kind, read_with_annotators
 from onoma.errors import OnomaError
-from onoma.features.attributes import is_built_in
-from onoma.runtime.arrays import require
 from onoma.text.language import Language
 
 
@@ -22,11 +20,7 @@ class _Source(Struct, Generic[Kind]):
 
     def __post_init__(self) -> None:
         """They run on the corpus before the new model, which checks them again, is made."""
-        for place, annotator in enumerate(self.annotators):
-            earlier = self.annotators[:place]
-            unknown = set(annotator.reads()).difference(*(a.attributes() for a in earlier))
-            require(all(is_built_in(name, forms_after(earlier)) for name in unknown), "attributes")
-            require(annotator.can_follow(earlier), "order of annotators")
+        require_order(self.annotators)
 
 
 class EncoderSpec(Spec, tag="encoder"):

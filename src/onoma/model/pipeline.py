@@ -8,12 +8,11 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from onoma.annotators.base import Annotator
+from onoma.annotators.base import Annotator, require_inputs, require_order
 from onoma.annotators.chunkers import CRF, Chunker
 from onoma.annotators.kinds import Kind, read_with_annotators
 from onoma.annotators.overrides import Override
 from onoma.errors import OnomaError, choices
-from onoma.features import attributes
 from onoma.features.attributes import PARENT_ATTRIBUTES
 from onoma.features.batch import Batch, Spans
 from onoma.features.variants import by_variant
@@ -64,22 +63,15 @@ class Pipeline(Struct, Generic[Kind], dict=True, forbid_unknown_fields=True):
         limits = self.annotators, len(self.labels)
         require(all(rules.fits(*limits) for rules in self.overrides), "rules")
         require(np.isfinite(self.curves).all() and len(self._shown_numbers), "confidences")
-        known, forms = set(self.columns), list[str]()
-        for place, annotator in enumerate(self.annotators):
-            unknown = set(annotator.reads()) - known
-            require(all(attributes.is_built_in(name, forms) for name in unknown), "attributes")
-            require(annotator.can_follow(self.annotators[:place]), "order of annotators")
-            known.update(annotator.attributes())
-            forms += annotator.forms()
+        require_order(self.annotators, self.columns)
         sizes = {name: size for a in self.annotators for name, size in a.vectors().items()}
         states = {name: size for a in self.annotators for name, size in a.states().items()}
-        for level in self.levels:
+        for depth, level in enumerate(self.levels):
             require(all(e.can_read(sizes, states) for e in level.tagger.encoders), "vectors")
             require(len(level.min_parent_length) == len(self.labels), "labels")
             require(0 <= level.labels.min() <= level.labels.max() < len(self.labels), "labels")
-            unknown = level.tagger.attributes() - known
-            require(all(attributes.is_built_in(name, forms) for name in unknown), "attributes")
-            known.update(PARENT_ATTRIBUTES)
+            columns = [*self.columns, *(PARENT_ATTRIBUTES if depth else ())]
+            require_inputs(level.tagger.attributes(), self.annotators, columns)
 
     @cached_property
     def parents(self) -> Parents:

@@ -7,11 +7,13 @@ rightly. So every instruction set computes the exact sum, and gives the same res
 numba's cache does not see edits to this file: delete the `__pycache__` folders after one.
 """
 
+import platform
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from llvmlite import ir
+import numpy as np
+from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
@@ -77,8 +79,11 @@ def _avx2(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
 
 
 def _sdot(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
-    operands = (_as_bytes(builder, vector) for vector in (inputs, weights))
-    return call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, *operands)
+    """Written as an instruction, since LLVM refuses the intrinsic where it has not detected it."""
+    binding.initialize_native_asmparser()
+    kind = ir.FunctionType(sums.type, [sums.type] * 3)
+    text = ".arch_extension dotprod\nsdot $0.4s, $2.16b, $3.16b"
+    return builder.asm(kind, text, "=w,0,w,w", [sums, inputs, weights], side_effect=False)
 
 
 def _portable(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
@@ -104,9 +109,21 @@ INSTRUCTION_SETS = (
 )
 """The fastest first."""
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-INSTRUCTIONS = next(s for s in INSTRUCTION_SETS if s.features <= set(_FEATURES.split(",")))
-"""The best of those that numba compiles for. Its cache is kept apart by processor too."""
+
+def processor_features() -> set[str]:
+    """Return the features that numba compiles for, in LLVM's spelling."""
+    if config.CPU_FEATURES is not None:
+        return set(config.CPU_FEATURES.split(","))
+    features = set(get_host_cpu_features().split(","))
+    if platform.machine().lower() in ("aarch64", "arm64"):  # LLVM does not report this one
+        extensions: Any = np.show_config("dicts")["SIMD Extensions"]
+        if "ASIMDDP" in [*extensions.get("baseline", ()), *extensions.get("found", ())]:
+            features.add("+dotprod")
+    return features
+
+
+INSTRUCTIONS = next(s for s in INSTRUCTION_SETS if s.features <= processor_features())
+"""numba keeps its cache apart by processor, so cached code fits this choice."""
 TILE_COLUMNS = INSTRUCTIONS.columns
 
 
