@@ -204,3 +204,15 @@ def test_a_terminal_gets_colours_but_not_the_texts_commands(model, tmp_path):
 def test_training_shows_progress_on_a_terminal(corpus, tmp_path):
     shown = on_terminal("train", corpus, "-o", tmp_path / "m", "--recipe", "basic")
     assert "100%" in shown and "left" in shown and "Wrote" in shown
+
+
+def test_a_signal_inside_exec_keeps_its_own_exit_status(tmp_path):
+    """Importing a dataclass runs `exec`."""
+    script = """if True:
+        import signal, sys
+        from onoma.cli.signals import run_until_signal
+
+        sys.exit(run_until_signal(lambda: exec("signal.raise_signal(signal.SIGTERM)")))
+    """
+    (tmp_path / "stopped.py").write_text(script)
+    assert subprocess.call([sys.executable, "-m", "stopped"], cwd=tmp_path) == 128 + signal.SIGTERM

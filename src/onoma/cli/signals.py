@@ -10,6 +10,10 @@ _HANG_UP = getattr(signal, "SIGHUP", None)  # Windows has none.
 _SIGNALS = [number for number in (signal.SIGINT, signal.SIGTERM, _HANG_UP) if number]
 
 
+class _Stopped(KeyboardInterrupt):
+    """If a plain KeyboardInterrupt passes through `exec`, Python ends by SIGINT at exit."""
+
+
 def run_until_signal(work: Callable[[], int]) -> int:
     """Return the exit status of `work`, or that of the signal which stopped it.
 
@@ -26,11 +30,11 @@ def run_until_signal(work: Callable[[], int]) -> int:
         if not (unwinding and number == _HANG_UP):
             received.append(number)
             unwinding = True
-            raise KeyboardInterrupt
+            raise _Stopped
 
     def resend_dropped(report: Any) -> None:
         nonlocal unwinding
-        if report.exc_type is KeyboardInterrupt:
+        if report.exc_type is _Stopped:
             unwinding = False
             again = threading.Timer(0.2, signal.raise_signal, received[:1])
             again.daemon = True
