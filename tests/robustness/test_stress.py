@@ -106,13 +106,16 @@ def test_past_a_limit_comes_one_line(command, case):
 @pytest.mark.parametrize("line", [TAG, TRAIN, CONVERT])
 def test_a_full_disk_costs_no_file(command, line):
     status, said = command(line, CORPUS, "setrlimit(RLIMIT_FSIZE, (500, 500))")
-    assert (status, said[-1]) == (1, "Error: File too large.")
+    assert (status, said[-1]) == (1, "Error: Cannot write output: File too large.")
     assert_nothing_is_lost()
 
 
 def test_a_full_standard_output_is_reported(command):
     full = "os.dup2(os.open('/dev/full', os.O_WRONLY), 1)"
-    assert command("tag -m de input", CORPUS, full) == (1, ["Error: No space left on device."])
+    assert command("tag -m de input", CORPUS, full) == (
+        1,
+        ["Error: Cannot write standard output: No space left on device."],
+    )
 
 
 def test_closed_standard_streams_are_empty_ones(command):
