@@ -30,6 +30,7 @@ from onoma.distillation import (  # noqa: E402
 from onoma.distillation.corpus import sentences_in  # noqa: E402
 from onoma.distillation.selection import by_uncertainty  # noqa: E402
 from onoma.distillation.transformer import TransformerTeacher  # noqa: E402
+from onoma.languages import language  # noqa: E402
 
 TEXT = "We met Eva Vogel near a tavoka in Kiel ."
 FOUND = [("Eva Vogel", "PER", 0), ("Kiel", "LOC", 0)]
@@ -114,7 +115,7 @@ def test_the_student_imitates_its_teacher(tagger, log, tmp_path):
     assert card["teacher"]["F1"] == 100 and card["student"]["F1"] > 95
     model.save(tmp_path / "student.onoma")
     assert names(onoma.load(tmp_path / "student.onoma")(TEXT)) == FOUND
-    assert card["teachers"] == [str(tagger)] and "teachers" in str(onoma.inspect(model))
+    assert card["teachers"] == [tagger.name] and "teachers" in str(onoma.inspect(model))
 
     products = corpus(60, ["They bought a [PRODUCT {word} 3000 ] today ."])
     continued = onoma.train(products, start=model, threads=1)
@@ -134,6 +135,17 @@ def test_teachers_with_different_labels_are_joined(tagger):
     assert model.labels == ["LOC", "ORG", "PER"] and len(model.parts.levels) == 2
     assert ("Eva Vogel", "PER", 0) in names(model("Doctor Eva Vogel sold the tavoka milosu ."))
     assert model.card["distillation"]["measured against"] == "the dev corpus"
+
+
+def test_nested_gold_with_a_flat_teacher_gets_a_warning(tagger):
+    with pytest.warns(onoma.OnomaWarning, match="2 levels of nesting and the teachers have 1"):
+        job.Job(
+            texts(700),
+            [tagger],
+            corpus(20, ["In [LOC Upper [LOC {place} ] ] ."]),
+            [],
+            language("en"),
+        )
 
 
 def test_an_onoma_model_alone_teaches_nested_entities():

@@ -1,6 +1,7 @@
 """The stages of a distillation: teachers, labels in rounds, the student, and the comparison."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -25,7 +26,7 @@ from onoma.distillation.teacher_training import fine_tune
 from onoma.distillation.teachers import Ensemble, OnomaTeacher, Teacher, tag_names
 from onoma.distillation.transformer import TransformerTeacher
 from onoma.document import Document
-from onoma.errors import OnomaError
+from onoma.errors import OnomaError, OnomaWarning
 from onoma.formats.corpora import labels_in
 from onoma.model.inputs import Item
 from onoma.model.pipeline import Pipeline
@@ -71,6 +72,7 @@ class Job:
         held_out = 0 if dev else min(round(size * _HELD_OUT_SHARE), _MAX_HELD_OUT)
         self._held_out, self._pool = split_at(pool, held_out)
         self._check_weights()
+        self._check_depths()
 
     def run(
         self, tokens: int, epochs: float | None, work: Path, threads: int, progress: Progress
@@ -88,7 +90,8 @@ class Job:
         trainer = Trainer(features.recipe, self._language, pipeline.annotators, [])
         pipeline = calibrate_on(pipeline, trainer.gold(truth))
         summary = {
-            "teachers": self._names,
+            # Models are shared, so the card has a local teacher's name without its path.
+            "teachers": [Path(name).name if Path(name).exists() else name for name in self._names],
             "tokens labelled by the teachers": student.labelled_tokens,
             "measured against": "the dev corpus" if self._dev else "the teacher, on held-out text",
             "teacher": figures(truth, *teacher),
@@ -116,6 +119,16 @@ class Job:
             )
         if dev and dev.isdisjoint(known):
             raise OnomaError(f"{theirs}, and the dev corpus has none of them. Rename its labels.")
+
+    def _check_depths(self) -> None:
+        gold = len(self._gold.tag_sets) if self._gold else 0
+        depths = (gold if isinstance(t, Pretrained) else len(t.tag_sets) for t in self._given)
+        if (deepest := max(depths)) < gold:
+            message = (
+                f"The gold has {gold} levels of nesting and the teachers have {deepest}, so the "
+                "student learns no deeper ones. A plain encoder as teacher would learn them all."
+            )
+            warnings.warn(message, OnomaWarning, stacklevel=4)
 
     def _check_weights(self) -> None:
         """Load each transformer now, so that a broken one does not fail after another's work."""

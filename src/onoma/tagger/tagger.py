@@ -52,7 +52,7 @@ class Tagger(Struct, dict=True):
         # Computing these cached properties now keeps their cost out of the first call.
         _ = self.features.directory, self.sparsity.rows
 
-    @property
+    @cached_property
     def encoders(self) -> list[Encoder]:
         """The neural parts, whose scores are added to those of the sparse features."""
         return [encoder for encoder in (self.head, self.network) if encoder]
