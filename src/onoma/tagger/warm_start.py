@@ -47,6 +47,8 @@ class TaggerWarmStart(NamedTuple):
         for number, name in list(enumerate(tags.names()))[1:]:
             position, _, label = name.partition("-")
             similar_label = similar.get(label, "")
+            if tagger.head and similar_label in tags.labels:
+                similar_label = ""  # a copy of a label that stays would take over its entities
             start.sources[number] = source = old.get(
                 name, old.get(f"{position}-{similar_label}", 0)
             )
