@@ -12,6 +12,7 @@ from benchmarks.fine_tuning import f1, only, renamed_news, sentences
 from onoma import OnomaError
 from onoma.crf.online import Online
 from onoma.document import outermost
+from onoma.formats.corpora import mark_partial
 from onoma.model.settings import rename_labels
 from onoma.training.pseudo_labels import PseudoLabels
 
@@ -231,3 +232,10 @@ def test_de_loses_little_to_a_few_sentences_that_only_rename_its_labels(data):
     few, gold = map(renamed_news, (news[:60], news[1100:]))
     before = onoma.score(gold, renamed_news(german.pipe(gold))).f1
     assert onoma.evaluate(onoma.train(few, start=german), gold).f1 > before - 5
+
+
+def test_a_few_sentences_with_a_new_label_cost_de_less_than_a_point(data):
+    german, news = onoma.load("de"), mark_partial(onoma.read(data / "de/germeval/dev.tsv"))
+    new = onoma.train(data.parent / "cases/files/one-new-label.jsonl", start=german)
+    assert onoma.evaluate(new, news).f1 > onoma.evaluate(german, news).f1 - 1
+    assert names(new("Der Turbo 3000 aus Bonn ist defekt."))[0] == ("Turbo 3000", "PRODUCT", 0)

@@ -9,6 +9,7 @@ from onoma.crf.assembly import assemble_weights
 from onoma.crf.weights import SparsityPattern
 from onoma.encoders.contextual.head import Head
 from onoma.encoders.window.training import EncoderWarmStart
+from onoma.features.batch import Spans
 from onoma.runtime.arrays import Floats, Ints
 from onoma.runtime.keys import KeyIndex
 from onoma.runtime.simd import pad_to_lanes
@@ -17,6 +18,8 @@ from onoma.tagger.tagger import Tagger
 
 _NEW_TAG_PENALTY = 2.5
 """A new tag that is copied from a kept one starts with a score this much lower."""
+_MIN_REHEARSED = 30
+"""With fewer entities of the kept labels in the corpus, a network would forget them."""
 
 
 class TaggerWarmStart(NamedTuple):
@@ -29,6 +32,8 @@ class TaggerWarmStart(NamedTuple):
     """For each new tag, the amount that is subtracted from the scores of transitions to it."""
     frozen: np.ndarray
     """Flags the old tags whose only examples in the corpus are the old tagger's predictions."""
+    output_only: bool = False
+    """Whether the network may change only its weights for the tags that are not frozen."""
 
     @classmethod
     def of(
@@ -38,16 +43,23 @@ class TaggerWarmStart(NamedTuple):
         tags: TagSet,
         similar: Mapping[str, str],
         annotated: Collection[str],
+        spans: Spans,
     ) -> "TaggerWarmStart":
-        """A label that the tagger lacks starts as a copy of a similar label, or else of O."""
+        """A label that the tagger lacks starts as a copy of a similar label, or else of O.
+
+        `spans` are the corpus's entities at this depth, with the old model's among them.
+        """
         old = {name: number for number, name in enumerate(tagger.tags.names())}
         width = pad_to_lanes(len(tags))
         sources, penalties = np.zeros(width, np.int32), np.zeros(width, np.float32)
-        start = cls(tagger, share, sources, penalties, np.zeros(width, np.bool_))
+        is_kept = np.array([x in tagger.tags.labels and x not in annotated for x in tags.labels])
+        too_few = is_kept.any() and is_kept[spans.labels].sum() < _MIN_REHEARSED
+        output_only = bool(too_few and tagger.network and not tagger.head)
+        start = cls(tagger, share, sources, penalties, np.zeros(width, np.bool_), output_only)
         for number, name in list(enumerate(tags.names()))[1:]:
             position, _, label = name.partition("-")
             similar_label = similar.get(label, "")
-            if tagger.head and similar_label in tags.labels:
+            if (tagger.head or output_only) and similar_label in tags.labels:
                 similar_label = ""  # a copy of a label that stays would take over its entities
             start.sources[number] = source = old.get(
                 name, old.get(f"{position}-{similar_label}", 0)
@@ -89,13 +101,14 @@ class TaggerWarmStart(NamedTuple):
     def trainable(self) -> Floats | None:
         """Return a mask of the tags that may learn, or None if all may.
 
-        In a distilled model, O and the kept tags are fixed, so that their odds do not change.
+        Over a head or fixed hidden layers, O and the kept tags are fixed too, so that their odds
+        do not change.
         """
-        if not (self.tagger.head and self.frozen.any()):
+        if not ((self.tagger.head or self.output_only) and self.frozen.any()):
             return None
         return np.append(False, ~self.frozen[1:]).astype(np.float32)
 
     def for_encoder(self) -> EncoderWarmStart:
         old = self.tagger.network
         encoder = old.with_tags(self.sources, self.share) if old else None
-        return EncoderWarmStart(encoder, self.transitions(), self.frozen)
+        return EncoderWarmStart(encoder, self.transitions(), self.frozen, self.output_only)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from onoma.annotators.base import Annotator
 from onoma.annotators.overrides import ANY_LABEL, Override
 from onoma.crf.online import Online
+from onoma.features.batch import Spans
 from onoma.model.nesting import Level
 from onoma.model.pipeline import Pipeline
 from onoma.model.recipe import recipe_of
@@ -50,13 +51,13 @@ class WarmStart(NamedTuple):
         kept = self._kept_level(depth)
         return {label for level in kept for label in level.parent_labels(self.pipeline.labels)}
 
-    def start(self, depth: int, tags: TagSet) -> TaggerWarmStart | None:
+    def start(self, depth: int, tags: TagSet, spans: Spans) -> TaggerWarmStart | None:
         if depth >= len(self.pipeline.levels):
             return None
         network = recipe_of(self.pipeline).tagger_config(depth).network
         share = network.share if network else 0.0
         return TaggerWarmStart.of(
-            self.pipeline.levels[depth].tagger, share, tags, self.similar, self.annotated
+            self.pipeline.levels[depth].tagger, share, tags, self.similar, self.annotated, spans
         )
 
     def adapt_config(

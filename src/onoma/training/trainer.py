@@ -120,8 +120,8 @@ class Trainer(NamedTuple):
                 TagSet(self.recipe.settings.scheme, own),
                 self.recipe.tagger_config(depth),
             )
-            start = warm_start.start(depth, tags) if warm_start else None
             sample = sample_of(augmented, depth, tags, parent_labels)
+            start = warm_start.start(depth, tags, sample.spans) if warm_start else None
             if warm_start and start:
                 config = warm_start.adapt_config(config, start, token_count(sample.sequences))
             stage = f"Training, depth {depth}" if depth else "Training"

@@ -62,6 +62,7 @@ def fit(
     layers: Layers,
     transitions: Floats,
     progress: Callable[[float, float], None],
+    output_only: bool = False,
 ) -> tuple[Layers, Floats]:
     """Train, starting from these layers and transitions, and return the new ones."""
     objective = NetworkObjective(likelihood, inputs, layers, transitions, settings)
@@ -74,6 +75,8 @@ def fit(
         batches = split_into_runs(sequences[random.permutation(len(sequences))], size)
         for number, batch in enumerate(batches):
             objective.differentiate(batch, random.randint(1 << 30))
+            if output_only:
+                objective.clear_hidden_gradients()
             steps, done = steps + 1, (epoch + (number + 0.5) / len(batches)) / epochs
             rate = settings.rate * min(done / _WARM_UP_SHARE, 1 - done)
             corrected_rate = rate * (1 - _BETA2**steps) ** 0.5 / (1 - _BETA1**steps)
@@ -116,6 +119,12 @@ class NetworkObjective:
         parts = np.split(vector, bounds_of(np.array(list(map(np.prod, self._shapes))))[1:-1])
         *matrices, transitions = map(np.reshape, parts, self._shapes)
         return Layers(*matrices), transitions
+
+    def clear_hidden_gradients(self) -> None:
+        for gradient, _ in self._shard_gradients:
+            for matrix in gradient.matrices():
+                if matrix is not gradient.from_hidden:
+                    matrix[:] = 0
 
     def differentiate(self, sequences: Ints, seed: int) -> float:
         """Overwrite the gradients, and return the loss. The seed fixes the dropout."""

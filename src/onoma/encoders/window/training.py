@@ -25,6 +25,8 @@ class EncoderWarmStart(NamedTuple):
     transitions: Floats
     frozen: np.ndarray
     """Flags the tags whose output weights and transitions must not change."""
+    output_only: bool
+    """Whether the hidden layers must not change either."""
 
 
 def train_encoder(
@@ -55,7 +57,13 @@ def train_encoder(
     transitions = start.transitions if start else np.zeros(likelihood.transition_shape, np.float32)
     inputs = encoder.inputs(batch, sequences)
     encoder.layers, transitions = fit(
-        settings, likelihood, inputs, encoder.layers, transitions, progress
+        settings,
+        likelihood,
+        inputs,
+        encoder.layers,
+        transitions,
+        progress,
+        bool(start and start.output_only),
     )
     if start and earlier:
         # Adam takes full steps however small the gradient, which would suppress the rare tags.
